@@ -1,0 +1,22 @@
+"""Decision trees from spreadsheets. Nothing in this package uses Qt."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that the window appears before pandas has loaded.
+_HOMES = {
+    "Options": "engine.model.options",
+    "Reading": "engine.tables.reading",
+    "Table": "engine.tables.table",
+    "Tree": "engine.model.tree",
+    "UserError": "engine.errors",
+    "grow": "engine.learning.fitting",
+    "read_table": "engine.tables.reader",
+}
+__all__ = ["Options", "Reading", "Table", "Tree", "UserError", "grow", "read_table"]  # noqa: F822
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'engine' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,9 @@
+"""Failures that are not faults in the program."""
+
+
+class UserError(Exception):
+    """Input that can't be used. The message is for the user, and names the cause."""
+
+
+class Cancelled(Exception):
+    """The job was called off through its `Progress`."""

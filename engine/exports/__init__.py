@@ -1,0 +1,1 @@
+"""Writing results: one module per format."""

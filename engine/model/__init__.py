@@ -1,0 +1,1 @@
+"""Options, the immutable tree, and prediction."""

@@ -1,0 +1,40 @@
+"""Small pieces of English that every message shares."""
+
+from collections.abc import Sequence
+
+
+def amount(number: float) -> str:
+    """A count, which is fractional where blanks were shared among branches."""
+    return f"{number:,.0f}" if number >= 100 else f"{number:.1f}".removesuffix(".0")
+
+
+def counted(number: float, noun: str, plural: str | None = None) -> str:
+    figure = amount(number)
+    return f"{figure} {noun if figure == '1' else plural or noun + 's'}"
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Never rounds to 0% or 100%, which would claim that there is no exception."""
+    step = 10.0**-decimals
+    if 1e-9 < share * 100 <= step / 2:
+        return f"<{step:.{decimals}f}%"
+    if 1e-9 < 100 - share * 100 <= step / 2:
+        return f">{100 - step:.{decimals}f}%"
+    return f"{share:.{decimals}%}"
+
+
+def figure(number: float) -> str:
+    """A computed quantity such as a mean or an error, to about four digits."""
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
+
+
+def quoted(text: str) -> str:
+    return f"“{text}”"
+
+
+def listed(items: Sequence[str], conjunction: str = "and", most: int | None = None) -> str:
+    if most is not None and len(items) > most:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"

@@ -1,0 +1,1 @@
+"""Reading tables: bytes, then a grid of text, then typed columns."""

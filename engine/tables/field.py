@@ -1,0 +1,52 @@
+"""What a column is, apart from its rows. A tree keeps these, so it works without its table."""
+
+import math
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+EPOCH = datetime(1970, 1, 1)
+SECONDS_PER_DAY = 86_400
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    DATE = "date"
+    TEXT = "text"
+
+
+@dataclass(frozen=True)
+class Field:
+    """Values are float64 for every kind, and NaN is a blank.
+
+    A category is its position in `categories`. A date is whole seconds since `EPOCH`, and a
+    multiple of `SECONDS_PER_DAY` unless `has_time`. Text is never split on.
+    """
+
+    name: str
+    kind: Kind
+    categories: tuple[str, ...] = ()  # in order of first appearance
+    spellings: dict[str, int] = field(default_factory=dict)  # other ways the cells wrote them
+    blank_spellings: tuple[str, ...] = ()  # as the cells wrote them
+    has_time: bool = False
+    two_values: tuple[float, ...] = ()  # of a number column that has exactly two, ascending
+
+    def format(self, value: float) -> str:
+        """The value for people, without loss: a threshold is shown exactly as it is used."""
+        if math.isnan(value):
+            return ""
+        if self.kind is Kind.CATEGORY:
+            return self.categories[int(value)]
+        if self.kind is Kind.DATE:
+            moment = EPOCH + timedelta(seconds=value)
+            return moment.isoformat(" ") if self.has_time else moment.date().isoformat()
+        return repr(float(value)).removesuffix(".0")
+
+    def display_order(self) -> list[int]:
+        """Category codes as they are listed: in numeric order if all are numbers."""
+        codes = list(range(len(self.categories)))
+        try:
+            return sorted(codes, key=lambda code: float(self.categories[code]))
+        except ValueError:
+            return codes

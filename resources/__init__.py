@@ -1,0 +1,1 @@
+"""Samples, help and the icon, read with importlib.resources."""
