@@ -1,12 +1,15 @@
 """What a column is, apart from its rows. A tree keeps these, so it works without its table."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 
 EPOCH = datetime(1970, 1, 1)
 SECONDS_PER_DAY = 86_400
+# "1.395" is over a thousand to those who write a decimal comma.
+_LOOKS_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 class Kind(StrEnum):
@@ -31,17 +34,20 @@ class Field:
     blank_spellings: tuple[str, ...] = ()  # as the cells wrote them
     has_time: bool = False
     two_values: tuple[float, ...] = ()  # of a number column that has exactly two, ascending
+    decimal: str | None = None  # the mark that its cells or its file used, if they showed one
+    date_order: str | None = None  # likewise
 
     def format(self, value: float) -> str:
         """The value for people, without loss: a threshold is shown exactly as it is used."""
-        if math.isnan(value):
+        if math.isnan(value) or self.kind is Kind.TEXT:
             return ""
         if self.kind is Kind.CATEGORY:
             return self.categories[int(value)]
         if self.kind is Kind.DATE:
             moment = EPOCH + timedelta(seconds=value)
             return moment.isoformat(" ") if self.has_time else moment.date().isoformat()
-        return repr(float(value)).removesuffix(".0")
+        text = repr(float(value)).removesuffix(".0")
+        return text + "0" if self.decimal == "," and _LOOKS_GROUPED.fullmatch(text) else text
 
     def display_order(self) -> list[int]:
         """Category codes as they are listed: in numeric order if all are numbers."""

@@ -1,0 +1,87 @@
+"""One typed column."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from engine.notices import Notice
+from engine.tables.cells import Floats, Mask, number_texts, strings, to_numpy
+from engine.tables.conventions import Conventions
+from engine.tables.field import Field, Kind
+from engine.tables.words import tidy
+
+HANDFUL = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    field: Field
+    values: NDArray[np.float64]  # see `Field`; 0 in a filled text cell; never written to
+    cells: pa.Array | None = None  # the text as written
+    set_aside: str | None = None  # why trees don't use it
+    doubt: str | None = None  # why it is set aside unless the user says otherwise
+    notices: tuple[Notice, ...] = ()
+    exact: Mask | None = None  # cells that the file stored as numbers, not as text
+    declared: Kind | None = None  # by the file; TEXT stands for words of either kind
+    conventions: Conventions = Conventions()  # noqa: RUF009 (it is immutable)
+    is_question: bool = False  # it can be read in two ways, and waits for the user
+
+    @property
+    def name(self) -> str:
+        return self.field.name
+
+    @property
+    def used(self) -> bool:
+        return self.set_aside is None
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.values)))
+
+    def text(self, row: int) -> str:
+        """The cell as written."""
+        if self.cells is None:
+            return self.field.format(self.values[row])
+        return self.cells[int(row)].as_py()
+
+    def written(self) -> pa.Array:
+        """All the cells as written."""
+        return number_texts(self.values) if self.cells is None else self.cells
+
+    @cached_property
+    def as_classes(self) -> "Column | None":
+        """A number column with a handful of whole values, as categories named as written."""
+        if self.field.kind is not Kind.NUMBER or len(few_values(self.values, HANDFUL)) == 0:
+            return None
+        encoded = pa.array(self.values, from_pandas=True).dictionary_encode()
+        levels, filled = to_numpy(encoded.dictionary), len(self.values) - self.missing
+        # Five different prices in five rows are amounts, not classes.
+        repeats = len(levels) <= 2 or 2 * len(levels) <= filled or np.ptp(levels) <= HANDFUL
+        if not repeats or (levels != np.floor(levels)).any():
+            return None
+        names = [tidy(self.text(int(np.argmax(self.values == level)))) for level in levels]
+        field = Field(self.name, Kind.CATEGORY, tuple(names), {}, self.field.blank_spellings)
+        codes = to_numpy(pc.cast(encoded.indices, pa.float64()))
+        cells = (
+            strings(names).take(encoded.indices).fill_null("") if self.cells is None else self.cells
+        )
+        return Column(field, codes, cells, conventions=self.conventions)
+
+
+def few_values(values: Floats, most: int) -> Floats:
+    """The distinct values in ascending order, or none if there are more than `most`."""
+    for part in (values[:200], values):
+        found = to_numpy(pa.array(part).unique())
+        found = np.unique(found[~np.isnan(found)]) if len(found) <= 2 * most + 2 else found
+        if len(found) > most:
+            return found[:0]
+    return found
+
+
+def two_values(values: Floats) -> tuple[float, ...]:
+    found = few_values(values, 2)
+    return tuple(found.tolist()) if len(found) == 2 else ()

@@ -1,0 +1,122 @@
+"""What is said about a column whose reading was not plain."""
+
+import numpy as np
+import pyarrow as pa
+
+from engine.notices import Notice, Remedy
+from engine.phrases import counted, listed, quoted
+from engine.tables.cells import Distinct, Indices, Mask, Readings
+from engine.tables.conventions import Verdict
+from engine.tables.dates import LAST_SHORT_YEAR
+from engine.tables.field import Field, Kind
+from engine.tables.reading import DATE_ORDERS
+from engine.tables.words import excerpt
+
+_CONVENTION_NAMES = {".": "decimal point", ",": "decimal comma", **DATE_ORDERS}
+
+
+def _answers(kind: Kind, readings: Readings, verdict: Verdict) -> dict[str, Remedy]:
+    """One remedy for each convention, labelled with what it makes of the first doubtful cell."""
+    position = int(np.argmax(verdict.doubtful))
+    choice = "decimal" if kind is Kind.NUMBER else "date_order"
+    answers = {}
+    for key in verdict.candidates:
+        if meaning := Field("", kind).format(readings[key][position]):
+            answers[key] = Remedy(f"{meaning} ({_CONVENTION_NAMES[key]})", {choice: key})
+    return answers
+
+
+def _example(distinct: Distinct, among: Mask) -> str:
+    return excerpt(distinct.texts[int(np.argmax(among))].as_py())
+
+
+def question(
+    name: str, kind: Kind, distinct: Distinct, readings: Readings, verdict: Verdict
+) -> Notice:
+    answers = _answers(kind, readings, verdict)
+    flags = [
+        f"--decimal {quoted(key)}" if kind is Kind.NUMBER else f"--date-order {key}"
+        for key in answers
+    ]
+    return Notice(
+        f"Is {_example(distinct, verdict.doubtful)} in {quoted(name)} "
+        f"{listed([answer.label for answer in answers.values()], 'or')}? "
+        f"The column is set aside until you choose ({listed(flags, 'or')}).",
+        tuple(answers.values()),
+        urgent=True,
+    )
+
+
+def assumption(
+    name: str, kind: Kind, distinct: Distinct, readings: Readings, verdict: Verdict, urgent: bool
+) -> Notice:
+    answers = _answers(kind, readings, verdict)
+    taken = answers.pop(verdict.settled_by or "").label
+    flag = "--decimal" if kind is Kind.NUMBER else "--date-order"
+    return Notice(
+        f"{_example(distinct, verdict.doubtful)} in {quoted(name)} was read as {taken}, "
+        f"going by the rest of the file; {flag} changes that.",
+        tuple(answers.values()),
+        urgent,
+    )
+
+
+def mixed_conventions(name: str, kind: Kind) -> Notice:
+    what = "decimal points and decimal commas" if kind is Kind.NUMBER else "orders of day and month"
+    return Notice(f"{quoted(name)} mixes {what}; each cell was read as it makes sense.", (), True)
+
+
+def mixed_units(name: str, units: list[str]) -> Notice:
+    signs = listed([quoted(unit) if unit else "no sign" for unit in units])
+    effect = "12% was read as 0.12, and 12 as 12" if "%" in units else "nothing was converted"
+    return Notice(f"{quoted(name)} mixes numbers with {signs}: {effect}.", urgent=True)
+
+
+def strays(name: str, kind: Kind, distinct: Distinct, stray: Mask, lines: Indices | None) -> Notice:
+    rows = np.flatnonzero(distinct.per_row(stray))
+    texts = distinct.texts.take(rows[:5] if distinct.codes is None else distinct.codes[rows[:5]])
+    cells = [
+        f"{excerpt(text)} in row {(row if lines is None else lines[row]) + 1}"
+        for text, row in zip(texts.to_pylist(), rows, strict=False)
+    ]
+    if len(rows) > len(cells):
+        cells.append(f"{len(rows) - len(cells):,} more")
+    return Notice(
+        f"{quoted(name)} holds {kind}s, so {counted(len(rows), 'other cell')} became blank: "
+        f"{listed(cells)}.",
+        (Remedy("Read as categories", {"category": (name,)}),),
+        urgent=True,
+    )
+
+
+def mostly(name: str, kind: Kind, others: pa.Array) -> Notice:
+    examples = listed([excerpt(text) for text in others.unique()[:3].to_pylist()])
+    return Notice(
+        f"{quoted(name)} holds many {kind}s, but was read as words because of cells such as "
+        f"{examples}.",
+        (Remedy(f"Read as {kind}s", {kind.value: (name,)}),),
+        urgent=True,
+    )
+
+
+def short_years(name: str) -> Notice:
+    first, last = LAST_SHORT_YEAR - 99, LAST_SHORT_YEAR
+    return Notice(f"The two-digit years in {quoted(name)} were read as {first} to {last}.")
+
+
+def merged_spellings(name: str, merged: list[list[str]]) -> Notice:
+    groups = [f"{listed([excerpt(text) for text in g[1:]])} as {excerpt(g[0])}" for g in merged[:3]]
+    more = f"; and {len(merged) - 3:,} more" if len(merged) > 3 else ""
+    return Notice(
+        f"Spellings in {quoted(name)} that differ only in case were merged: "
+        f"{'; '.join(groups)}{more}. --keep-case keeps them apart.",
+        (Remedy("Keep them apart", {"keep_case": True}),),
+        urgent=True,
+    )
+
+
+def shared_blanks(name: str, spellings: list[str]) -> Notice:
+    words = listed([quoted(text) for text in spellings])
+    return Notice(
+        f"{words} in {quoted(name)} was read as blank, as it is among this file's numbers."
+    )

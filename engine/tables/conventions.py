@@ -1,0 +1,81 @@
+"""Choosing between the ways in which a column's numbers or dates can be read."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.tables.cells import Floats, Mask, Readings
+from engine.tables.field import Field, Kind
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """How a file spells things: what settles a column whose own cells can't tell."""
+
+    decimal: str | None = None
+    date_order: str | None = None
+    chosen: tuple[Kind, ...] = ()  # the kinds whose convention the user gave
+    separator: str | None = None  # only where the columns show no decimal mark at all
+    blanks: tuple[str, ...] = ()  # such as NA, where number or date columns use it
+
+    def of(self, kind: Kind) -> str | None:
+        return self.decimal if kind is Kind.NUMBER else self.date_order
+
+
+@dataclass(frozen=True)
+class Verdict:
+    values: Floats  # NaN where unreadable, and where doubtful and not settled
+    readable: Mask  # under some convention
+    doubtful: Mask  # the texts whose value depends on the convention
+    candidates: tuple[str, ...]
+    shown: str | None = None  # the convention that the cells themselves prove
+    settled_by: str | None = None  # the convention that was taken on trust
+    mixed: bool = False  # no one convention reads every cell
+
+    @property
+    def is_open(self) -> bool:
+        return self.settled_by is None and bool(self.doubtful.any())
+
+
+def settle(readings: Readings, fallback: str | None, chosen: bool = False) -> Verdict:
+    """The column's own cells decide; then `fallback`, which must be `chosen` if they conflict."""
+    read = {key: ~np.isnan(values) for key, values in readings.items()}
+    readable = np.logical_or.reduce(list(read.values()))
+    complete = [key for key in readings if np.array_equal(read[key], readable)]
+    if len(complete) == 1:
+        (shown,) = complete
+        return Verdict(readings[shown], readable, np.zeros_like(readable), (shown,), shown)
+    candidates = tuple(complete or [key for key in readings if read[key].any()])
+    stacked = [readings[key] for key in candidates]
+    lowest = np.fmin.reduce(stacked)
+    doubtful = lowest < np.fmax.reduce(stacked)
+    trusted = doubtful.any() and fallback in candidates and (complete or chosen)
+    values = np.where(doubtful, readings[fallback] if trusted and fallback else np.nan, lowest)
+    settled_by = fallback if trusted else None
+    return Verdict(values, readable, doubtful, candidates, None, settled_by, not complete)
+
+
+def _mark_by_separator(readings: Readings, separator: str | None) -> str | None:
+    """The decimal mark that goes with the separator, unless the column gives cause for doubt."""
+    if separator == ",":
+        return "."
+    if separator != ";" or "," not in readings:
+        return None
+    point, comma = np.abs(readings["."]), np.abs(readings[","])
+    # Programs write 1.395 between semicolons too, and 950 beside 1,395 looks like thousands.
+    if (point < comma).any() or ((point == comma) & (point >= 100)).any():
+        return None
+    return ","
+
+
+def fallback_for(field: Field, readings: Readings, conventions: Conventions) -> str | None:
+    """What settles a doubtful cell: the rest of its file, or else the way `field` was written."""
+    if field.kind is Kind.DATE:
+        return conventions.date_order or field.date_order
+    if conventions.decimal:
+        return conventions.decimal
+    mark = _mark_by_separator(readings, conventions.separator)
+    if mark == "." and field.decimal == "," and "," in readings:
+        has_comma = np.abs(readings["."]) > np.abs(readings[","])
+        return None if has_comma.any() else mark  # a quoted 1,395 is likely either way
+    return mark or field.decimal

@@ -1,0 +1,225 @@
+"""Delimited text, and pasted cells, as a grid."""
+
+import codecs
+import csv
+import io
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from encodings.aliases import aliases
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from engine.errors import UserError
+from engine.notices import Notice
+from engine.phrases import listed, quoted
+from engine.progress import Progress
+from engine.tables import limits
+from engine.tables.cells import Indices, matches, strings
+from engine.tables.grid import Grid, compact
+from engine.tables.origin import Origin
+from engine.tables.words import nearest
+
+_BLOCK = 1_000_000
+_LONGEST_CELL = 4 * _BLOCK
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+
+
+def find_encoding(path: Path, chosen: str | None, job: Progress) -> str:
+    if chosen:
+        try:
+            " ".encode(chosen)
+        except (LookupError, ValueError):
+            near = nearest(chosen, sorted({name.replace("_", "-") for name in aliases.values()}))
+            raise UserError(
+                f"There is no encoding {quoted(chosen)}. Did you mean {listed(near, 'or')}?"
+            ) from None
+        return chosen
+    import chardet  # slow to import
+
+    # Plain ASCII tells nothing, and a long file of it would hold up the window.
+    with path.open("rb") as file:
+        telling = file.read(_BLOCK) + file.readline(_BLOCK)
+        while len(telling) < 4 * _BLOCK and (block := file.read(_BLOCK) + file.readline(_BLOCK)):
+            job.check()
+            if not block.isascii():
+                telling += block
+    encoding = chardet.detect(telling, max_bytes=sys.maxsize, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise UserError(f"{path.name} is not a table: it holds neither text nor a workbook.")
+    return (
+        "utf-8"
+        if telling.isascii() and b"\0" not in telling and b"\x1b" not in telling
+        else encoding
+    )
+
+
+def text_blocks(path: Path, encoding: str, job: Progress) -> Iterator[str]:
+    """The file's text in pieces that end with a line."""
+    size = path.stat().st_size
+    try:
+        with path.open("rb") as data, io.TextIOWrapper(data, encoding, newline="") as file:
+            while block := file.read(_BLOCK):
+                job.report("Reading the file", 0.5 * data.tell() / max(size, 1))
+                block += file.readline(_LONGEST_CELL)
+                if len(block) == _BLOCK + _LONGEST_CELL:
+                    raise UserError(f"{path.name} is not a table: it has a line of over 4 MB.")
+                yield block
+    except UnicodeError as error:
+        raise UserError(
+            f"{path.name} is not all {codecs.lookup(encoding).name} text. It may be cut off, "
+            "or need another encoding (--encoding)."
+        ) from error
+
+
+def read_delimited(blocks: Iterable[str], name: str, origin: Origin, job: Progress) -> Grid:
+    """`origin.separator` is used if it is given."""
+    blocks = iter(blocks)
+    first = next(blocks, "").lstrip("\ufeff")
+    separator = origin.separator
+    if stated := _SEPARATOR_LINE.match(first):
+        separator, first = separator or stated[1], first[stated.end() :]
+    separator = separator or _find_separator(first)
+    rows = _Rows(name, separator or _unused_mark(first))
+    for block in chain([first], blocks):
+        job.check()
+        rows.add(block)
+    rows.finish()
+    lengths = np.concatenate([np.zeros(0, np.int32), *rows.lengths])
+    columns = {}
+    for position in range(rows.width):
+        job.check()
+        columns[position] = rows.take_column(position)
+    origin = replace(origin, separator=separator, notices=rows.notices())
+    return compact(origin, columns, np.arange(len(lengths)), job, lengths=lengths)
+
+
+def _find_separator(text: str) -> str | None:
+    import clevercsv  # slow to import
+
+    lines = text[:200_000].replace("\0", "").splitlines(keepends=True)
+    count = max(3, min(100, int(np.searchsorted(np.cumsum(list(map(len, lines))), 20_000))))
+    dialect = clevercsv.Sniffer().sniff("".join(lines[:count]), list(",;\t|"))
+    return (dialect and dialect.delimiter) or None
+
+
+def _unused_mark(text: str) -> str:
+    return next((mark for mark in "\x1f\x1e\x1d" if mark not in text), "\x1c")
+
+
+class _Rows:
+    """Gathers blocks of text as columns. Arrow reads the regular blocks, and `csv` the rest."""
+
+    def __init__(self, name: str, separator: str) -> None:
+        self.name, self.separator = name, separator
+        self.width = self.height = 0
+        self.lengths: list[Indices] = []
+        self._parts: list[dict[int, pa.Array]] = []
+        self._usual_length = 0
+        self._unfinished = ""
+        self._open_quotes: list[int] = []
+        mark = f"\\x{{{ord(separator):x}}}"
+        cell = f'(?:"(?:[^"]|"")*"|[^"{mark}\\r\\n]*)'
+        self._well_quoted = f"^{cell}(?:[{mark}\\r\\n]{cell})*$"
+        csv.field_size_limit(2 * _LONGEST_CELL + 2 * _BLOCK)
+
+    def add(self, block: str) -> None:
+        block, self._unfinished = self._unfinished + block.replace("\0", ""), ""
+        if not self._add_regular(block):
+            self._add_irregular(block, is_last=len(block) > _LONGEST_CELL)
+
+    def finish(self) -> None:
+        if self._unfinished:
+            self._add_irregular(self._unfinished, is_last=True)
+
+    def take_column(self, position: int) -> pa.Array:
+        """Gives up the column's pieces, so that the file is never held twice."""
+        pieces = [
+            part.pop(position) if position in part else pa.repeat("", len(lengths))
+            for part, lengths in zip(self._parts, self.lengths, strict=True)
+        ]
+        return pa.concat_arrays(pieces)
+
+    def notices(self) -> tuple[Notice, ...]:
+        if not self._open_quotes:
+            return ()
+        rows = listed([str(row + 1) for row in self._open_quotes], most=5)
+        text = (
+            f"A quotation mark is never closed in row {rows}, and was read as part of its cell. "
+            "Is the file cut off?"
+        )
+        return (Notice(text, urgent=True),)
+
+    def _keep(self, columns: list[pa.Array], lengths: Indices) -> None:
+        self._parts.append(dict(enumerate(columns)))
+        self.lengths.append(lengths)
+        self.width, self.height = max(self.width, len(columns)), self.height + len(lengths)
+        limits.check_size(self.name, self.height, self.width)
+
+    def _add_regular(self, block: str) -> bool:
+        if not self._usual_length or not self.separator.isascii() or self.separator == " ":
+            return False
+        if '"' in block and not matches(strings([block]), self._well_quoted)[0]:
+            return False
+        names = list(map(str, range(self._usual_length)))
+        data = block.encode()
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(data),
+                pyarrow.csv.ReadOptions(False, len(data) + 1, column_names=names),
+                pyarrow.csv.ParseOptions(
+                    self.separator, newlines_in_values=True, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(False, dict.fromkeys(names, pa.string())),
+            )
+        except pa.ArrowInvalid:
+            return False
+        columns = [column.combine_chunks() for column in table.columns]
+        self._keep(columns, np.full(table.num_rows, len(names), np.int32))
+        return True
+
+    def _add_irregular(self, block: str, is_last: bool) -> None:
+        rows = self._split(list(io.StringIO(block, newline="")), is_last)
+        if rows:
+            lengths = list(map(len, rows))
+            limits.check_size(self.name, self.height + len(rows), max(lengths))
+            self._usual_length = Counter(lengths).most_common(1)[0][0]
+            columns = [strings(column) for column in zip_longest(*rows, fillvalue="")]
+            self._keep(columns, np.array(lengths, np.int32))
+
+    def _split(self, lines: list[str], is_last: bool) -> list[tuple[str, ...]]:
+        """A quote that is never closed must not swallow the rows after it."""
+        rows: list[tuple[str, ...]] = []
+        done = 0
+        while done < len(lines):
+            start = done
+            reader = self._reader((lines[i] for i in range(start, len(lines))), strict=True)
+            try:
+                for row in reader:
+                    rows.append(tuple(row))
+                    done = start + reader.line_num
+            except csv.Error as error:
+                if not is_last and "end of data" in str(error):
+                    self._unfinished = "".join(lines[done:])
+                    break
+                rows.append(self._split_loosely(lines[done], self.height + len(rows)))
+                done += 1
+        return rows
+
+    def _split_loosely(self, line: str, row: int) -> tuple[str, ...]:
+        line = line.rstrip("\r\n")
+        cells = next(self._reader([line + "\n"], strict=False))
+        if not cells[-1].endswith("\n"):
+            return tuple(cells)
+        self._open_quotes.append(row)
+        return (*cells[:-1], *f'"{cells[-1][:-1]}'.split(self.separator))
+
+    def _reader(self, lines: Iterable[str], strict: bool) -> Any:
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)

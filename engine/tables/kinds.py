@@ -1,0 +1,269 @@
+"""Deciding what each column holds, and reading its cells as that."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from engine.notices import Notice
+from engine.progress import Progress
+from engine.tables import column_notices as say
+from engine.tables import roles
+from engine.tables.categories import to_categories
+from engine.tables.cells import Distinct, Indices, Mask, Readings, is_among, matches, spread
+from engine.tables.column import HANDFUL, Column, two_values
+from engine.tables.conventions import Conventions, Verdict, fallback_for, settle
+from engine.tables.dates import has_short_years, read_dates, read_dates_or_numbers
+from engine.tables.field import SECONDS_PER_DAY, Field, Kind
+from engine.tables.numbers import has_codes, read_numbers, units_of
+from engine.tables.reading import Reading
+from engine.tables.words import ALWAYS_BLANK, NUMBER_BLANKS, SHARED_BLANKS, tidy
+
+QUESTION = "It can be read in two ways: choose the {} first"
+_MEASURED = (Kind.NUMBER, Kind.DATE)
+
+
+@dataclass(frozen=True)
+class Untyped:
+    """A column's cells, with what its file says about them. See `Column`."""
+
+    name: str
+    cells: pa.Array
+    exact: Mask | None = None
+    declared: Kind | None = None
+    trained: Field | None = None  # in a second file, what the tree knows the column as
+
+    @staticmethod
+    def of(column: Column) -> "Untyped":
+        exact = ~np.isnan(column.values) if column.cells is None else column.exact
+        return Untyped(column.name, column.written(), exact, column.declared)
+
+
+@dataclass(frozen=True)
+class Typist:
+    """Types the columns of one table."""
+
+    reading: Reading
+    conventions: Conventions
+    lines: Indices | None  # each row's place in its file, for notices
+    job: Progress
+
+    def column(self, source: Untyped, kind: Kind | None = None) -> Column:
+        """The column as the user's kind, else as `kind`, else as its file or its cells suggest."""
+        kind = self.reading.kind_of(source.name) or kind
+        if kind is None and source.declared is not Kind.TEXT:
+            kind = source.declared
+        hints: list[Notice] = []
+        distinct = Distinct.of(source.cells, source.exact)
+        for attempt in _MEASURED:
+            if kind is attempt or (kind is None and self._may_be(attempt, source, distinct)):
+                found = self._measured(source, distinct, attempt, kind is not None, hints)
+                if found:
+                    break
+        else:
+            if distinct.codes is None:
+                distinct = Distinct.of(source.cells, always=True)
+            found = self._words(source.name, distinct, kind, hints)
+        doubt = found.doubt or roles.doubt_about(source.name, found.field.kind, found.values)
+        return replace(
+            found,
+            cells=source.cells,
+            exact=source.exact,
+            declared=source.declared,
+            conventions=self.conventions,
+            doubt=doubt,
+        )
+
+    def _may_be(self, kind: Kind, source: Untyped, distinct: Distinct) -> bool:
+        """Spares a long column of words from being tried in full."""
+        if source.declared is Kind.TEXT:
+            return False
+        sample = distinct.texts.take(spread(len(distinct.texts), 200))
+        if len(distinct.texts) <= 200 or not matches(sample, r"\pN").any():
+            return bool(matches(sample, r"\pN").any())
+        readings = read_dates(sample, self.job) if kind is Kind.DATE else None
+        return bool(settle(readings or read_numbers(sample, None, self.job), None).readable.any())
+
+    def _measured(
+        self, source: Untyped, distinct: Distinct, kind: Kind, known: bool, hints: list[Notice]
+    ) -> Column | None:
+        """The column as numbers or as dates, or None if it is not `known` to be and isn't."""
+        name, readings = source.name, read_as(kind, distinct, known, self.job)
+        fallback = fallback_for(source.trained or Field(name, kind), readings, self.conventions)
+        verdict = settle(readings, fallback, kind in self.conventions.chosen)
+        blank = blanks_among(distinct, verdict.readable)
+        stray = ~verdict.readable & ~blank
+        if not known and not _is_convincing(name, kind, distinct, verdict, stray, hints):
+            return None
+        if verdict.is_open:
+            return Column(
+                Field(name, Kind.TEXT),
+                distinct.per_row(np.where(blank, np.nan, 0.0)),
+                doubt=QUESTION.format("decimal mark" if kind is Kind.NUMBER else "date order"),
+                notices=(say.question(name, kind, distinct, readings, verdict),),
+                is_question=True,
+            )
+        notices = self._remarks(name, kind, distinct, readings, verdict)
+        if stray.any():
+            notices.append(say.strays(name, kind, distinct, stray, self.lines))
+        blank_spellings = tuple(distinct.written.filter(blank).unique().to_pylist())
+        field = Field(name, kind, blank_spellings=blank_spellings)
+        convention = verdict.shown or verdict.settled_by or self.conventions.of(kind)
+        if kind is Kind.NUMBER:
+            field = replace(field, two_values=two_values(verdict.values), decimal=convention)
+        else:
+            has_time = bool((verdict.values[verdict.readable] % SECONDS_PER_DAY).any())
+            field = replace(field, has_time=has_time, date_order=convention)
+        return Column(field, distinct.per_row(verdict.values), notices=tuple(notices))
+
+    def _remarks(
+        self, name: str, kind: Kind, distinct: Distinct, readings: Readings, verdict: Verdict
+    ) -> list[Notice]:
+        notices = []
+        if verdict.settled_by and kind not in self.conventions.chosen:
+            position = int(np.argmax(verdict.doubtful))
+            text, value = distinct.texts[position].as_py(), verdict.values[position]
+            if kind is Kind.DATE or verdict.settled_by == "," or "," in text:
+                # 1.395 taken for 1395 would surprise most of all.
+                urgent = kind is Kind.NUMBER and "." in text and abs(value) >= 1000
+                notices.append(say.assumption(name, kind, distinct, readings, verdict, urgent))
+        if verdict.mixed:
+            notices.append(say.mixed_conventions(name, kind))
+        if kind is Kind.DATE and has_short_years(distinct.texts.filter(verdict.readable)):
+            notices.append(say.short_years(name))
+        if kind is Kind.NUMBER and len(readings) > 1:  # with one reading, all are bare numbers
+            notices += _unit_notices(name, distinct, verdict)
+        return notices
+
+    def _words(
+        self, name: str, distinct: Distinct, kind: Kind | None, hints: list[Notice]
+    ) -> Column:
+        blank = is_among(distinct.texts, ALWAYS_BLANK)
+        filled, rows = distinct.rows_with(~blank), int(distinct.counts.sum())
+        guessing = kind is None and name not in self.reading.use
+        # Merging spellings is slow, and will not bring a long column of names down by much.
+        hopeless = guessing and np.count_nonzero(~blank) > max(0.9 * filled, 10_000)
+        if kind is not Kind.TEXT and not hopeless:
+            blanks = self.conventions.blanks
+            found = to_categories(name, distinct, blanks, self.reading.keep_case, self.job)
+            if not (guessing and roles.is_free_text(len(found.field.categories), filled, rows)):
+                if found.merged:
+                    hints.append(say.merged_spellings(name, found.merged))
+                if shared := sorted({*map(tidy, found.field.blank_spellings)} & {*blanks}):
+                    hints.append(say.shared_blanks(name, shared))
+                return Column(found.field, found.values, notices=tuple(hints))
+        return Column(
+            Field(name, Kind.TEXT),
+            distinct.per_row(np.where(blank, np.nan, 0.0)),
+            doubt=roles.FREE_TEXT if guessing else roles.BY_CHOICE,
+            notices=tuple(replace(hint, urgent=False) for hint in hints),
+        )
+
+
+def read_as(kind: Kind, distinct: Distinct, known: bool, job: Progress) -> Readings:
+    if kind is Kind.NUMBER:
+        return read_numbers(distinct.texts, distinct.exact, job)
+    return (read_dates_or_numbers if known else read_dates)(distinct.texts, job)
+
+
+def blanks_among(distinct: Distinct, readable: Mask) -> Mask:
+    """The texts that stand for a blank in a column of numbers or dates."""
+    unread = distinct.texts.filter(~readable)
+    blank = np.zeros(len(readable), bool)
+    blank[~readable] = is_among(unread, NUMBER_BLANKS) | matches(unread, r"^\p{Sc} *-$|^- *\p{Sc}$")
+    return blank
+
+
+def _is_convincing(
+    name: str, kind: Kind, distinct: Distinct, verdict: Verdict, stray: Mask, hints: list[Notice]
+) -> bool:
+    """Whether the cells that can't be read are strays, rather than a sign of categories."""
+    good, bad = distinct.rows_with(verdict.readable), distinct.rows_with(stray)
+    if good <= bad:
+        return False
+    if kind is Kind.NUMBER and has_codes(distinct.texts, verdict.values):
+        return False
+    if bad == 0:
+        return True
+    words = distinct.texts.filter(stray).unique()
+    share, varied = bad / (good + bad), np.count_nonzero(verdict.readable) > HANDFUL
+    if varied:
+        convincing = share <= (0.5 if len(words) <= 3 else 0.2 if len(words) <= 6 else 0.1)
+    else:
+        # 1, 2, 3+ and 2, 4, more are scales whose last step is a word.
+        is_step = matches(words, r"^[<>≤≥]|\d *(?:\+|or |more)").any() or (bad > 2 and share > 0.05)
+        convincing = share <= 0.2 and not is_step
+    if not convincing:
+        hints.append(replace(say.mostly(name, kind, words), urgent=bool(varied)))
+    return bool(convincing)
+
+
+def _unit_notices(name: str, distinct: Distinct, verdict: Verdict) -> list[Notice]:
+    written = verdict.readable & (verdict.values != 0)
+    if distinct.exact is not None:
+        written &= ~distinct.exact | (np.abs(verdict.values) > 1)  # Excel keeps 12% as 0.12
+    found = units_of(distinct.texts.filter(written)).unique().to_pylist()
+    units = sorted({"" if unit in ("e", "E") else unit for unit in found})
+    if len(set(units) - {""}) > 1 or ("%" in units and len(units) > 1):
+        return [say.mixed_units(name, units)]
+    return []
+
+
+def type_columns(
+    sources: Sequence[Untyped],
+    reading: Reading,
+    separator: str | None,
+    lines: Indices | None,
+    job: Progress,
+) -> list[Column]:
+    """Each column by its own cells first; then, where those can't tell, by the rest of the file."""
+    given = zip(_MEASURED, (reading.decimal, reading.date_order), strict=True)
+    alone = Conventions(reading.decimal, reading.date_order, tuple(k for k, v in given if v))
+    columns: list[Column] = []
+    pool = ThreadPoolExecutor(2)
+    try:
+        untrained = (replace(source, trained=None) for source in sources)
+        for column in pool.map(Typist(reading, alone, lines, job).column, untrained):
+            job.report("Reading the columns", 0.5 + 0.5 * len(columns) / len(sources))
+            columns.append(column)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    typist = Typist(reading, _conventions_of(columns, alone, separator), lines, job)
+    return [
+        typist.column(source)
+        if column.is_question or _has_blanks_as_categories(column, typist.conventions)
+        else _with_conventions(column, typist.conventions)
+        for source, column in zip(sources, columns, strict=True)
+    ]
+
+
+def _conventions_of(
+    columns: list[Column], given: Conventions, separator: str | None
+) -> Conventions:
+    fields = [column.field for column in columns if column.field.kind in _MEASURED]
+    marks = {field.decimal for field in fields} - {None}
+    orders = {field.date_order for field in fields} - {None}
+    blanks = {tidy(text) for field in fields for text in field.blank_spellings}
+    return replace(
+        given,
+        separator=None if marks else separator,
+        decimal=given.decimal or (next(iter(marks)) if len(marks) == 1 else None),
+        date_order=given.date_order or (next(iter(orders)) if len(orders) == 1 else None),
+        blanks=tuple(sorted(text for text in blanks if text.lower() in SHARED_BLANKS)),
+    )
+
+
+def _has_blanks_as_categories(column: Column, conventions: Conventions) -> bool:
+    spellings = column.field.categories, column.field.spellings
+    return any(blank in known for blank in conventions.blanks for known in spellings)
+
+
+def _with_conventions(column: Column, conventions: Conventions) -> Column:
+    field = column.field
+    if field.kind is Kind.NUMBER:
+        field = replace(field, decimal=field.decimal or conventions.decimal)
+    if field.kind is Kind.DATE:
+        field = replace(field, date_order=field.date_order or conventions.date_order)
+    return replace(column, field=field, conventions=conventions)

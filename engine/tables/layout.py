@@ -1,0 +1,209 @@
+"""Cutting the table out of its grid, and saying what was left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.notices import Notice, Remedy
+from engine.phrases import counted, listed, quoted
+from engine.progress import Progress
+from engine.tables.cells import Indices, Mask, is_filled
+from engine.tables.grid import Grid, rows_of
+from engine.tables.header import Header, find_header, headings
+from engine.tables.kinds import Untyped
+from engine.tables.margins import LeftOut, find_margins
+from engine.tables.origin import Origin, TopRow
+from engine.tables.reading import Reading
+from engine.tables.words import column_letters, default_name, distinct_names, excerpt
+
+TOP_ROWS = 50
+TOP_COLUMNS = 100
+
+
+@dataclass(frozen=True)
+class Layout:
+    origin: Origin
+    sources: list[Untyped]
+    lines: Indices | None
+    included: Mask
+
+
+def cut_table(
+    grid: Grid, name: str, reading: Reading, known_names: Sequence[str] | None, job: Progress
+) -> Layout:
+    """`known_names` are given for a second file, which is to be scored."""
+    if grid.height == 0:
+        place = f"The sheet {quoted(grid.origin.sheet)} of {name}" if grid.origin.sheet else name
+        raise UserError(f"{place} is empty.")
+    header = _header(grid, name, reading, known_names or ())
+    margins = [] if reading.keep_rows else find_margins(grid, header, known_names is not None, job)
+    is_data = np.arange(grid.height) >= header.first_data
+    for margin in margins:
+        is_data[margin.rows] = False
+    data = np.flatnonzero(is_data)
+    if not len(data):
+        raise UserError(f"{name} has no rows under its header.")
+    titles, notices = headings(grid, header), _header_notices(grid, header, reading)
+    notices += [_margin_notice(grid, margin) for margin in margins]
+    if _lacks_first_heading(grid, header, data, titles):
+        titles = ["", *titles[:-1]]
+        notices.append(Notice("The header is one cell short, so the first column got no heading."))
+    sources, taken, margin_names = _columns(grid, header, data, titles, job)
+    renamed = [
+        s.name
+        for s, title in zip(sources, np.array(titles, object)[taken], strict=True)
+        if s.name != title
+    ]
+    if header.rows and renamed:
+        names = listed([quoted(name) for name in renamed], most=5)
+        notices.append(Notice(f"Columns with an empty or repeated heading were named {names}."))
+    shifted, ragged = _ragged_rows(grid, header, data, titles)
+    origin = replace(
+        grid.origin,
+        header_row=int(grid.lines[header.rows[-1]]) + 1 if header.rows else 0,
+        top_rows=_top_rows(grid, header, is_data),
+        letters=tuple(map(column_letters, grid.positions[:TOP_COLUMNS])),
+        taken=tuple(taken[:TOP_COLUMNS]),
+        margin=margin_names,
+        notices=(*grid.origin.notices, *notices, *ragged),
+    )
+    return Layout(origin, sources, grid.lines[data], ~shifted)
+
+
+def _header(grid: Grid, name: str, reading: Reading, known_names: Sequence[str]) -> Header:
+    if reading.header_row is None:
+        return find_header(grid, known_names)
+    if reading.header_row == 0:
+        return Header((), 0)
+    row = int(np.searchsorted(grid.lines, min(reading.header_row - 1, 2**40)))
+    if row == grid.height or grid.lines[row] != reading.header_row - 1:
+        raise UserError(f"Row {reading.header_row} of {name} is empty, so it can't be the header.")
+    return Header((row,), row + 1)
+
+
+def _columns(
+    grid: Grid, header: Header, data: Indices, titles: list[str], job: Progress
+) -> tuple[list[Untyped], list[bool], tuple[str, ...]]:
+    """The table's columns, which of the grid's they are, and the names of those that are notes."""
+    found, taken, is_margin = [], [], []
+    for column, exact, title, position in zip(
+        grid.columns, grid.exact, titles, grid.positions, strict=True
+    ):
+        job.check()
+        cells = rows_of(column, data)
+        share = 1.0 if title else is_filled(cells).mean()
+        taken.append(bool(share))
+        if share:
+            mask = None if exact is None else exact[data]
+            found.append(Untyped(title or default_name(position), cells, mask))
+            is_margin.append(bool(header.rows) and share < 0.3)
+    names = distinct_names(source.name for source in found)
+    sources = [replace(source, name=name) for source, name in zip(found, names, strict=True)]
+    return sources, taken, tuple(n for n, margin in zip(names, is_margin, strict=True) if margin)
+
+
+def _lacks_first_heading(grid: Grid, header: Header, data: Indices, titles: list[str]) -> bool:
+    """R writes no heading, not even an empty one, over its row names."""
+    if grid.lengths is None or len(header.rows) != 1 or titles[-1] or len(titles) < 3:
+        return False
+    is_short = (grid.lengths[data] == grid.lengths[header.rows[0]] + 1).all()
+    return bool(is_short) and len(grid.columns[0].take(data).unique()) == len(data)
+
+
+def _ragged_rows(
+    grid: Grid, header: Header, data: Indices, titles: list[str]
+) -> tuple[Mask, list[Notice]]:
+    """The rows of a text file that are too long, so that their cells may have shifted."""
+    shifted = np.zeros(len(data), bool)
+    if grid.lengths is None:
+        return shifted, []
+    lengths, notices = grid.lengths[data], []
+    usual = int(np.bincount(lengths).argmax())
+    expected = int(grid.lengths[header.rows[-1]]) if header.rows else usual
+    if header.rows and (lengths > expected).all():
+        expected = usual
+    for column, position in zip(grid.columns, grid.positions, strict=True):
+        if position >= expected:
+            shifted |= is_filled(rows_of(column, data))
+    if shifted.any():
+        notices.append(
+            f"There are more than {expected} cells in {_rows(grid, data[shifted])}, perhaps from "
+            f"a {quoted(grid.origin.separator or '')} in a cell without quotes. Such rows are "
+            "excluded from the tree, because their cells may be in the wrong columns."
+        )
+    needed = max(
+        (p + 1 for p, title in zip(grid.positions, titles, strict=True) if title), default=usual
+    )
+    if (short := lengths < needed).any():
+        notices.append(
+            f"There are fewer than {needed} cells in {_rows(grid, data[short])}; the last "
+            "columns were left blank."
+            + " Is the file cut off?"
+            * bool(short[-1] and short.sum() == 1)
+        )
+    return shifted, [Notice(text, urgent=True) for text in notices]
+
+
+def _rows(grid: Grid, rows: Sequence[int] | Indices) -> str:
+    numbers = grid.lines[np.asarray(rows)] + 1
+    if len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
+        return f"rows {numbers[0]} to {numbers[-1]}"
+    more = [f"{len(numbers) - 6:,} more"] * (len(numbers) > 6)
+    return f"row{'s' * (len(numbers) > 1)} {listed([*map(str, numbers[:6]), *more])}"
+
+
+def _quoting(grid: Grid, rows: Sequence[int] | Indices) -> str:
+    cells = grid.rows(rows[:1], range(len(grid.columns)))[0]
+    return (
+        f"{_rows(grid, rows)} ({excerpt(' | '.join(filter(None, cells)))}{', …' * (len(rows) > 1)})"
+    )
+
+
+def _header_notices(grid: Grid, header: Header, reading: Reading) -> list[Notice]:
+    def use(row: int) -> Remedy:
+        number = int(grid.lines[row]) + 1
+        return Remedy(f"Use row {number} as the header", {"header_row": number})
+
+    notices = []
+    rival = () if header.rival is None else (use(header.rival),)
+    if above := range(header.rows[0] if header.rows else header.first_data):
+        urgent = bool(header.rows) and header.rival in above
+        text = f"Left out {_quoting(grid, above)} above the table."
+        notices.append(Notice(text, rival if urgent else (), urgent))
+    if not header.rows:
+        if reading.header_row is None:
+            text = "The first row looks like data, so the columns were numbered (--header-row)."
+            notices.append(Notice(text, rival, header.is_doubtful))
+        return notices
+    if len(header.rows) > 1:
+        text = f"The column names were put together from {_rows(grid, header.rows)}."
+        notices.append(Notice(text, tuple(map(use, header.rows)), urgent=True))
+    if beneath := range(header.rows[-1] + 1, header.first_data):
+        keep = replace(use(header.rows[-1]), label="Keep as data")
+        text = f"Left out {_quoting(grid, beneath)} as part of the header."
+        notices.append(Notice(text, (keep, use(beneath[0])), urgent=True))
+    if header.is_doubtful:
+        text = f"The header is {_quoting(grid, header.rows)}, but it may be data (--header-row 0)."
+        notices.append(Notice(text, (Remedy("There is no header", {"header_row": 0}),), True))
+    return notices
+
+
+def _margin_notice(grid: Grid, margin: LeftOut) -> Notice:
+    keep = Remedy(f"Keep {counted(len(margin.rows), 'row')} as data", {"keep_rows": True})
+    text = f"Left out {_quoting(grid, margin.rows)} as {margin.reason}."
+    return Notice(text, (keep,), margin.urgent)
+
+
+def _top_rows(grid: Grid, header: Header, is_data: Mask) -> tuple[TopRow, ...]:
+    rows = range(min(grid.height, max(TOP_ROWS, min(header.first_data + 10, 4 * TOP_ROWS))))
+    cells = grid.rows(rows, range(min(len(grid.columns), TOP_COLUMNS)))
+    return tuple(
+        TopRow(
+            int(grid.lines[row]) + 1,
+            tuple(cell[:200] for cell in cells[row]),
+            "header" if row in header.rows else "data" if is_data[row] else "left out",
+        )
+        for row in rows
+    )

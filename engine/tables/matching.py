@@ -1,0 +1,77 @@
+"""Reading a second file, and lining its columns up with the fields that a tree was grown on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from engine.progress import Progress
+from engine.tables.field import Field, Kind
+from engine.tables.files import layout_of_file
+from engine.tables.reader import table_of
+from engine.tables.reading import Reading
+from engine.tables.table import Table
+from engine.tables.values import Recoded, recode
+from engine.tables.words import fold
+
+__all__ = ["Recoded", "match_columns", "read_second", "recode"]
+
+
+def match_columns(fields: Sequence[Field], table: Table) -> dict[str, str | None]:
+    """For each field, the column of the same name, whatever its place, case and spacing."""
+    return _match_names([field.name for field in fields], [c.name for c in table.columns])
+
+
+def read_second(
+    path: str | PathLike[str],
+    fields: Sequence[Field],
+    reading: Reading | None = None,
+    progress: Progress | None = None,
+) -> Table:
+    """A file to be scored. `recode` gives its columns in the fields' coding."""
+    path, reading, job = Path(path), reading or Reading(), progress or Progress()
+    layout = layout_of_file(path, reading, job, [field.name for field in fields])
+    matched = _match_names([field.name for field in fields], [s.name for s in layout.sources])
+    known = {matched[field.name]: field for field in fields}
+    sources = [
+        replace(source, declared=known[source.name].kind, trained=known[source.name])
+        if source.name in known and known[source.name].kind is not Kind.TEXT
+        else source
+        for source in layout.sources
+    ]
+    table = table_of(replace(layout, sources=sources), path.name, reading, job)
+    # How the other columns were guessed changes nothing, and categories are the tree's own.
+    columns = tuple(
+        column
+        if column.name in known and column.field.kind is not Kind.CATEGORY
+        else replace(column, notices=())
+        for column in table.columns
+    )
+    table = replace(table, columns=columns).with_roles(table.reading)
+    notices = tuple(
+        replace(
+            notice, remedies=tuple(r for r in notice.remedies if Kind.CATEGORY not in r.reading)
+        )
+        for notice in table.notices
+    )
+    return replace(table, notices=notices)
+
+
+def _match_names(wanted: list[str], names: list[str]) -> dict[str, str | None]:
+    """The closest likeness goes first, and a name that fits two columns is given neither."""
+    found: dict[str, str | None] = dict.fromkeys(wanted)
+    keys: tuple[Callable[[str], str], ...] = (str, fold, lambda name: fold(name).replace("_", ""))
+    for key in keys:
+        taken = set(found.values())
+        free = _by_key([name for name in names if name not in taken], key)
+        for likeness, fields in _by_key([name for name in wanted if not found[name]], key).items():
+            if len(fields) == 1 and len(free.get(likeness, ())) == 1:
+                found[fields[0]] = free[likeness][0]
+    return found
+
+
+def _by_key(names: list[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for name in dict.fromkeys(names):
+        groups.setdefault(key(name), []).append(name)
+    return groups

@@ -1,0 +1,129 @@
+"""Numbers as people write them, read both with a decimal point and with a decimal comma."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.progress import Progress
+from engine.tables.cells import Floats, Mask, Readings, in_slices, matches, spread, to_numpy
+
+_SYMBOLS = "$€£¥₹₩₽₺₪₫฿₴₦₱¢￥￡"
+_CODES = (
+    "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|KRW|RUB"
+    "|SGD|HKD|TRY|AED|kr|zł|Kč|元|円|원"
+)
+_CURRENCY = rf"(?:(?:US|CA|AU|NZ|HK|[RACS])\$|[{_SYMBOLS}]|{_CODES})"
+_UNIT_LETTERS = _SYMBOLS + _CODES.replace("|", "") + "%"
+_SIGNS = "+-() "
+
+
+def _pattern(decimal: str, group: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}(?:(?:[{group}]\d{{3}})+|(?:[ '’]\d{{3}})+)"
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if group == "," else ""
+    digits = rf"(?:(?:\d+|{grouped}{lakhs})(?:[{decimal}]\d*)?|[{decimal}]\d+)"
+    amount = rf"(?:{_CURRENCY} *{digits}|{digits}(?: *(?:%|{_CURRENCY}))?)"
+    forms = (
+        rf"(?:[-+] ?)?{amount}",
+        rf"[-+]?{digits}[eE][-+]?\d+",
+        rf"{amount}-",
+        rf"\( *{amount} *\)",
+        rf"{_CURRENCY} *(?:[-+]{digits}|\({digits}\))",
+        rf"\({digits}\) *(?:%|{_CURRENCY})",
+    )
+    return f"^(?:{'|'.join(forms)})$"
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_PLAIN = r"^[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?$"
+_ONLY_WITH_POINT = r"^-?(?:0\.\d+|\d{4,}\.\d+|\d+\.(?:\d\d?|\d{4,}))$"
+_ANY_NUMBER = re.compile("|".join(_PATTERNS.values()))
+_ODD_SIGNS = str.maketrans("−–\xa0\u2009\u202f", "--   ")
+
+
+def looks_like_number(text: str) -> bool:
+    return len(text) < 60 and bool(_ANY_NUMBER.match(text.translate(_ODD_SIGNS)))
+
+
+def read_numbers(texts: pa.Array, exact: Mask | None, job: Progress) -> Readings:
+    """Each trimmed text's value under each decimal mark. `exact` ones need no mark."""
+    if exact is not None and exact.any():
+        stored = _finite(to_numpy(pc.cast(texts.filter(exact), pa.float64())))
+        readings = {}
+        for mark, values in read_numbers(texts.filter(~exact), None, job).items():
+            readings[mark] = np.empty(len(texts))
+            readings[mark][exact], readings[mark][~exact] = stored, values
+        return readings
+    plain = _read_plain(texts)
+    return in_slices(_read_any, texts, job) if plain is None else {".": plain}
+
+
+def units_of(texts: pa.Array) -> pa.Array:
+    """The percent or currency sign of each number, or an empty text."""
+    return pc.utf8_trim(_usual_signs(texts), _SIGNS + "0123456789.,'’")
+
+
+def has_codes(texts: pa.Array, values: Floats) -> bool:
+    """Whether some are digits that a number would change: leading zeros, or too many of them."""
+    zeros = texts.filter(pc.starts_with(texts, "0"))
+    zeros = zeros.filter(pc.invert(pc.starts_with(zeros, "0.")))
+    long = texts.filter(np.abs(values) >= 2.0**53)
+    return bool(matches(zeros, r"^0\d+$").any() or matches(long, r"^\d+$").any())
+
+
+def _read_plain(texts: pa.Array) -> Floats | None:
+    """The short way, for a long column that only a decimal point explains."""
+    if len(texts) < 1_000:
+        return None
+    sample = texts.take(spread(len(texts), 200))
+    if not matches(sample, _ONLY_WITH_POINT).any() or not matches(sample, _PLAIN + "|^$").all():
+        return None
+    empty = pc.equal(texts, "")
+    if empty.true_count:
+        texts = pc.if_else(empty, None, texts)
+    try:
+        return _finite(to_numpy(pc.cast(texts, pa.float64())))
+    except pa.ArrowInvalid:
+        return None
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values + 0.0, np.nan)  # adding zero turns -0 into 0
+
+
+def _usual_signs(texts: pa.Array) -> pa.Array:
+    if pc.string_is_ascii(texts).false_count == 0:
+        return texts
+    for odd, usual in _ODD_SIGNS.items():
+        texts = pc.replace_substring(texts, chr(odd), chr(usual))
+    wide = pc.match_substring_regex(texts, "[０-９％]")
+    return pc.replace_with_mask(texts, wide, pc.utf8_normalize(texts.filter(wide), "NFKC"))
+
+
+def _read_any(texts: pa.Array) -> Readings:
+    texts = _usual_signs(texts)
+    readings = {}
+    for decimal, pattern in _PATTERNS.items():
+        fits = matches(texts, pattern)
+        readings[decimal] = np.full(len(texts), np.nan)
+        if fits.any():
+            readings[decimal][fits] = _convert(texts.filter(fits), decimal)
+    return readings
+
+
+def _convert(texts: pa.Array, decimal: str) -> Floats:
+    digits = pc.utf8_trim(texts, _SIGNS + _UNIT_LETTERS)
+    marks = "." if decimal == "," else ","
+    if matches(digits, "[ '’]").any():
+        marks += " '’"
+    for mark in marks:
+        digits = pc.replace_substring(digits, mark, "")
+    if decimal == ",":
+        digits = pc.replace_substring(digits, ",", ".")
+    percent = pc.match_substring(texts, "%")
+    if percent.true_count:
+        # Not a division: 7% must be the very value that 0.07 is.
+        digits = pc.if_else(percent, pc.binary_join_element_wise(digits, "e-2", ""), digits)
+    values = to_numpy(pc.cast(digits, pa.float64()))
+    return _finite(np.where(matches(texts, r"^[^0-9]*[-(]|-$"), -values, values))

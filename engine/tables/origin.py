@@ -1,0 +1,41 @@
+"""Where a table came from, and how its cells were found there."""
+
+from dataclasses import dataclass
+
+from engine.notices import Notice
+
+
+@dataclass(frozen=True)
+class TopRow:
+    """One of the file's first rows, as it stands there."""
+
+    number: int  # counted from 1
+    cells: tuple[str, ...]
+    role: str  # "header", "data" or "left out"
+
+
+@dataclass(frozen=True)
+class Origin:
+    format: str = "frame"  # or "text", "pasted", "workbook", "arff", "parquet"
+    path: str | None = None
+    pasted: str | None = None
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None  # as in `Reading`; None where the format names its columns
+    top_rows: tuple[TopRow, ...] = ()
+    letters: tuple[str, ...] = ()  # of the columns of `top_rows`
+    taken: tuple[bool, ...] = ()  # likewise: whether each is part of the table
+    margin: tuple[str, ...] = ()  # columns that are only notes beside the table
+    notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A cell that the user changed."""
+
+    row: int
+    column: str
+    original: str
+    text: str

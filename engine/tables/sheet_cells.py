@@ -1,0 +1,164 @@
+"""Gets the cells out of a workbook. Run as a program, it does so in a process of its own.
+
+It imports nothing heavy, so that the process starts at once.
+"""
+
+import contextlib
+import marshal
+import sys
+from array import array
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import python_calamine as calamine
+
+from engine.errors import UserError
+from engine.tables import limits
+from engine.tables.words import column_letters, find_name, unknown_name
+
+# ("sheet", all names, the chosen one), ("rows", lines, {position: (numbers, texts)}),
+# ("merged", ranges), ("refused", message) and ("end",), in plain types that `marshal` carries.
+Message = tuple[Any, ...]
+
+_CELLS_PER_MESSAGE = 40_000
+_MOST_MEMORY = 2_800_000_000
+_NAN = float("nan")
+
+
+def read_cells(path: Path, sheet_name: str | None) -> Iterator[Message]:
+    try:
+        with _open(path) as workbook:
+            names, sheet = _choose_sheet(workbook, path.name, sheet_name)
+            yield "sheet", names, sheet.name
+            yield from _rows(sheet, path.name)
+            with contextlib.suppress(
+                calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded
+            ):
+                yield "merged", sheet.merged_cell_ranges
+        yield ("end",)
+    except UserError as error:
+        yield "refused", str(error)
+    except calamine.PasswordError:
+        yield "refused", protected(path.name)
+    except BaseException as error:
+        # A panic in the library is no Exception, and has no name that can be imported.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        yield "refused", f"{path.name} is damaged or cut off, or is not a workbook ({error})."
+
+
+def protected(name: str) -> str:
+    return f"{name} is protected by a password. Save a copy without one, and open that."
+
+
+def too_far(name: str, sheet: str, last_row: int, last_column: int) -> UserError:
+    corner = f"{column_letters(last_column)}{last_row + 1}"
+    return UserError(
+        f"{sheet} of {name} reaches to cell {corner}, past the limit of "
+        f"{limits.MOST_SHEET_CELLS:,} cells for a sheet. If that is a stray cell, delete it; "
+        "or save the table as CSV."
+    )
+
+
+def _open(path: Path) -> calamine.CalamineWorkbook:
+    try:
+        with path.open("rb") as file:
+            return calamine.CalamineWorkbook.from_filelike(file)  # goes by content
+    except calamine.CalamineError:
+        return calamine.CalamineWorkbook.from_path(path)  # goes by extension, but names the cause
+
+
+def _choose_sheet(
+    workbook: calamine.CalamineWorkbook, name: str, wanted: str | None
+) -> tuple[list[str], calamine.CalamineSheet]:
+    """The named sheet, or else the first visible one that is more than a cover page."""
+    sheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    sheets.sort(key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
+    names = [sheet.name for sheet in sheets]
+    if not names:
+        raise UserError(f"{name} has no sheet with cells.")
+    if wanted is not None:
+        found = find_name(wanted, names)
+        if found is None:
+            raise unknown_name(name, "sheet", wanted, names)
+        return names, _load(workbook, found)
+    visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+    best = None
+    for candidate in visible or names:
+        sheet = _load(workbook, candidate)
+        if sheet.width > 1 and sheet.height > 2:
+            return names, sheet
+        if best is None or sheet.width * sheet.height > best.width * best.height:
+            best = sheet
+    assert best is not None
+    return names, best
+
+
+def _load(workbook: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+    try:
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except calamine.MergedCellsNotSupported:
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _rows(sheet: calamine.CalamineSheet, name: str) -> Iterator[Message]:
+    if sheet.end is None:
+        return
+    last_row, last_column = sheet.end
+    if sheet.height * sheet.width > limits.MOST_SHEET_CELLS:
+        raise too_far(name, f"The sheet {sheet.name}", last_row, last_column)
+    filled = (pair for pair in enumerate(sheet.iter_rows()) if _has_content(pair[1]))
+    while block := list(islice(filled, max(20, _CELLS_PER_MESSAGE // sheet.width))):
+        lines, rows = zip(*block, strict=True)
+        first = last_column + 1 - len(rows[0])
+        columns = enumerate(zip(*rows, strict=True), first)
+        yield "rows", lines, {i: _split(cells) for i, cells in columns if _has_content(cells)}
+
+
+def _has_content(cells: list[Any] | tuple[Any, ...]) -> bool:
+    return cells[0] != "" or cells.count("") < len(cells)
+
+
+def _split(cells: tuple[Any, ...]) -> tuple[bytes | None, tuple[str, ...] | None]:
+    """The column's numbers, NaN elsewhere, and its texts, empty elsewhere."""
+    kinds = set(map(type, cells))
+    if kinds == {str}:
+        return None, cells
+    if kinds <= {float, int}:
+        return array("d", cells).tobytes(), None
+    numbers = array("d", [cell if type(cell) in (float, int) else _NAN for cell in cells])
+    texts = ["" if type(c) in (float, int) else c if type(c) is str else _text(c) for c in cells]
+    return numbers.tobytes(), tuple(texts)
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, datetime):  # Excel's fractions of a day can fall just short of the second
+        rounded = min(cell, datetime.max - timedelta(seconds=1)) + timedelta(seconds=0.5)
+        return rounded.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
+        return f"{'-' * (cell.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return str(cell)
+
+
+def main() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        with contextlib.suppress(ValueError):  # a lower limit is set already
+            resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    path, sheet_name = marshal.loads(sys.stdin.buffer.read())
+    for message in read_cells(Path(path), sheet_name):
+        data = marshal.dumps(message)
+        sys.stdout.buffer.write(len(data).to_bytes(8, "little") + data)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""Reading cells and typed values in the coding of a known field, with no guess at their kind."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.progress import Progress
+from engine.tables.categories import CategoryFinder
+from engine.tables.cells import Distinct, Floats, Mask, strings
+from engine.tables.column import Column
+from engine.tables.conventions import Conventions, fallback_for, settle
+from engine.tables.field import SECONDS_PER_DAY, Field, Kind
+from engine.tables.kinds import Untyped, blanks_among, read_as
+from engine.tables.words import fold, nearest
+
+__all__ = ["Recoded", "fold", "nearest", "parse_value", "recode"]
+
+
+@dataclass(frozen=True)
+class Recoded:
+    """A column in another field's coding. `values` is NaN just where one of the masks is set."""
+
+    values: Floats
+    blank: Mask
+    unseen: Mask  # a category that the field doesn't have
+    unreadable: Mask  # not a number or a date, or one that could be read in two ways
+
+
+def parse_value(field: Field, text: str) -> float | None:
+    """One value in the column's own format: NaN for a blank, None if unseen or unreadable."""
+    if field.kind is Kind.CATEGORY:
+        return CategoryFinder(field).find(text)
+    if field.kind is Kind.TEXT:
+        return None
+    own = Conventions(field.decimal or ".", field.date_order)
+    values, blank = _measure(Distinct.of(strings([text])), field, own)
+    return float(values[0]) if blank[0] or not np.isnan(values[0]) else None
+
+
+def recode(column: Column, field: Field) -> Recoded:
+    """The column's cells as `field` would have them, whatever they were taken for on their own."""
+    if _means_the_same(column, field):
+        nothing = np.zeros(len(column.values), bool)
+        return Recoded(column.values, np.isnan(column.values), nothing, nothing)
+    source = Untyped.of(column)
+    distinct = Distinct.of(source.cells, source.exact)
+    if field.kind is Kind.CATEGORY:
+        finder = CategoryFinder(field, column.conventions.blanks)
+        found = [finder.find(text) for text in distinct.written.to_pylist()]
+        values = np.array(found, np.float64)
+        blank = np.isnan(values) & np.array([code is not None for code in found], bool)
+    else:
+        values, blank = _measure(distinct, field, column.conventions)
+    values, blank = distinct.per_row(values), distinct.per_row(blank)
+    misfit, nothing = np.isnan(values) & ~blank, np.zeros(len(values), bool)
+    if field.kind is Kind.CATEGORY:
+        return Recoded(values, blank, misfit, nothing)
+    return Recoded(values, blank, nothing, misfit)
+
+
+def _means_the_same(column: Column, field: Field) -> bool:
+    if field.kind is not Kind.NUMBER or column.field.kind is not Kind.NUMBER:
+        return field.kind is Kind.TEXT
+    return column.cells is None or (not column.notices and column.field.decimal == field.decimal)
+
+
+def _measure(distinct: Distinct, field: Field, conventions: Conventions) -> tuple[Floats, Mask]:
+    readings = read_as(field.kind, distinct, True, Progress())
+    fallback = fallback_for(field, readings, conventions)
+    verdict = settle(readings, fallback, field.kind in conventions.chosen)
+    values = verdict.values
+    if field.kind is Kind.DATE and not field.has_time:
+        values = values - values % SECONDS_PER_DAY  # noon on the 5th is not "after the 5th"
+    return values, blanks_among(distinct, verdict.readable)

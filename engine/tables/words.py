@@ -1,0 +1,98 @@
+"""How names, categories and blanks are compared, one text at a time."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from rapidfuzz import fuzz, process
+
+from engine.errors import UserError
+from engine.phrases import listed, quoted
+
+INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
+_VISIBLE = str.maketrans("", "", INVISIBLE)
+
+# All in lower case.
+ALWAYS_BLANK = frozenset({
+    "", "?", "？", "n/a", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
+    "#spill!", "#calc!", "#error!", "#nv", "#wert!", "#bezug!", "#zahl!", "#n/d", "#n/b",
+    "#valeur!", "#¡valor!", "#¡div/0!", "#valor!", "#н/д",
+})  # fmt: skip
+# Blank among categories too, if the file's number or date columns use them.
+SHARED_BLANKS = frozenset(("na", "nan", "nat", "null", "(null)", "<na>", "\\n", "n.a."))
+NUMBER_BLANKS = (
+    ALWAYS_BLANK
+    | SHARED_BLANKS
+    | {"none", "nil", "missing", "(blank)", "n.a", "k.a.", "-", "--", "---", "–", "—", "−"}
+    | {".", "..", "...", "…"}
+)
+
+
+def tidy(text: str) -> str:
+    """The text as it is shown: one Unicode form, and single spaces only between words."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_VISIBLE))
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """The form in which names and categories are matched: no case, no width and no spaces."""
+    return "".join(unicodedata.normalize("NFKC", text.translate(_VISIBLE)).casefold().split())
+
+
+def nearest(text: str, choices: Sequence[str], most: int = 3) -> list[str]:
+    found = process.extract(text, choices, scorer=fuzz.ratio, processor=fold, limit=most)
+    return [choice for choice, _, _ in found]
+
+
+def find_name(name: str, names: Sequence[str]) -> str | None:
+    """The one of `names` that is meant, whatever its case and spacing."""
+    if name in names:
+        return name
+    folded = fold(name)
+    alike = [other for other in names if fold(other) == folded]
+    return alike[0] if len(alike) == 1 else None
+
+
+def unknown_name(owner: str, noun: str, name: str, names: Sequence[str]) -> UserError:
+    near = listed([quoted(other) for other in nearest(name, names)], "or")
+    return UserError(f"{owner} has no {noun} {quoted(name)}. Did you mean {near}?")
+
+
+def excerpt(text: str, most: int = 40) -> str:
+    text = tidy(text[: 4 * most])
+    return quoted(text if len(text) <= most else text[: most - 1] + "…")
+
+
+def column_letters(index: int) -> str:
+    """A, B, … Z, AA, … for a position counted from 0."""
+    letters = ""
+    while index >= 0:
+        index, last = divmod(index, 26)
+        letters, index = chr(ord("A") + last) + letters, index - 1
+    return letters
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a name such as customerID or order_no, in lower case."""
+    return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def default_name(position: int) -> str:
+    return f"Column {position + 1}"
+
+
+def distinct_names(headings: Iterable[str]) -> list[str]:
+    """A name for each column: empty headings get one, and repeated ones a number."""
+    wanted = [tidy(heading) for heading in headings]
+    reserved, used = set(wanted), set()
+    last_number: dict[str, int] = {}
+    names = []
+    for position, heading in enumerate(wanted):
+        stem = name = heading or default_name(position)
+        while name in used or (name != heading and name in reserved):
+            last_number[stem] = last_number.get(stem, 1) + 1
+            name = f"{stem} ({last_number[stem]})"
+        used.add(name)
+        names.append(name)
+    return names
