@@ -1,0 +1,173 @@
+"""Runs each kernel as plain Python until its machine code is at hand.
+
+Compiling takes many seconds and would stall the window, so a child process does it once and
+leaves the result in numba's cache. Small jobs don't wait for it; large ones do.
+"""
+
+import atexit
+import functools
+import hashlib
+import importlib
+import importlib.metadata
+import pkgutil
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, get_args, get_type_hints
+
+import platformdirs
+
+from engine.progress import Progress
+
+# Work is counted in cells visited per tree. As Python, 1,000 of them take about 25 ms.
+WORTH_LOADING = 4_000
+WORTH_WAITING = 60_000
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_kernels: list[Callable[..., Any]] = []
+_helpers: list[tuple[Callable[..., Any], dict[str, bool]]] = []
+_compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
+_child: subprocess.Popen[bytes] | None = None
+_starting = threading.Lock()
+_loading = threading.Lock()
+
+
+def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """An entry point from Python. Its annotations are the one signature that is compiled."""
+    _kernels.append(function)
+
+    @functools.wraps(function)
+    def call(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+        return _compiled.get(function, function)(*args, **kwargs)
+
+    return call
+
+
+def helper(function: Function) -> Function:
+    """Called by kernels. It may not allocate, which spares it all reference counting."""
+    _helpers.append((function, {"_nrt": False}))
+    return function
+
+
+def inlined(function: Function) -> Function:
+    """A helper so small that a call would cost more than its body."""
+    _helpers.append((function, {"_nrt": False, "forceinline": True}))
+    return function
+
+
+def allocating(function: Function) -> Function:
+    """A helper that makes arrays or lists."""
+    _helpers.append((function, {}))
+    return function
+
+
+def prepare(work: float, progress: Progress | None = None) -> None:
+    """Load the machine code if a job of this size gains by it, waiting for it if need be."""
+    if _compiled or work < WORTH_LOADING or (work < WORTH_WAITING and not is_cached()):
+        return
+    progress = progress or Progress()
+    start_compiling()
+    while _child and _child.poll() is None and not is_cached():
+        progress.report("Preparing for large tables (first launch only)")
+        time.sleep(0.05)
+    _load(cache=is_cached())
+
+
+def start_compiling() -> None:
+    """Fill the cache in a child process, unless that is done or under way."""
+    global _child
+    with _starting:
+        if _child or is_cached():
+            return
+        home = str(Path(__file__).parents[2])
+        script = f"import sys; sys.path.append({home!r}); import {__name__} as c; c._fill_cache()"
+        _child = subprocess.Popen(
+            [sys.executable, "-P", "-c", script],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        atexit.register(_child.wait)
+        atexit.register(_child.kill)
+
+
+def is_cached() -> bool:
+    return (_cache_folder() / "ready").exists()
+
+
+@functools.cache
+def _cache_folder() -> Path:
+    """One folder per installation and state of these sources.
+
+    numba notices a change only in the file of the cached function, not in those of its helpers.
+    """
+    here = Path(__file__).parent
+    stamps = [(p.name, p.stat().st_mtime_ns, p.stat().st_size) for p in sorted(here.glob("*.py"))]
+    installation, state = (
+        hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
+        for facts in [
+            (here, sys.prefix),
+            (stamps, sys.version, importlib.metadata.version("numba")),
+        ]
+    )
+    return platformdirs.user_cache_path("dtree", appauthor=False) / installation / state
+
+
+def _fill_cache() -> None:
+    folder = _cache_folder()
+    folder.mkdir(parents=True, exist_ok=True)
+    for outdated in set(folder.parent.iterdir()) - {folder}:
+        shutil.rmtree(outdated, ignore_errors=True)
+    _load(cache=True)
+    (folder / "ready").touch()
+
+
+def _load(cache: bool) -> None:
+    with _loading:
+        if _compiled:
+            return
+        import numba
+        from numba.extending import register_jitable
+
+        for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+            importlib.import_module(f"{__package__}.{module.name}")
+        for function, flags in _helpers:
+            register_jitable(error_model="numpy", **flags)(function)
+        compile_for = functools.partial(numba.njit, cache=cache, nogil=True, error_model="numpy")
+        usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
+        try:
+            dispatchers = {function: compile_for()(function) for function in _kernels}
+        finally:
+            numba.config.CACHE_DIR = usual_folder
+        for function, dispatcher in dispatchers.items():
+            dispatcher.compile(tuple(_numba_types(function)))
+            dispatcher.disable_compile()
+        _compiled.update(dispatchers)
+
+
+def _numba_types(annotated: Any) -> list[Any]:
+    """The numba type of each parameter of a function, or of each field of a named tuple."""
+    import numba
+
+    scalars = {int: numba.int64, float: numba.float64, bool: numba.boolean}
+    hints = get_type_hints(annotated, include_extras=True)
+    hints.pop("return", None)
+    found = []
+    for hint in hints.values():
+        if hint in scalars:
+            found.append(scalars[hint])
+        elif hasattr(hint, "_fields"):
+            found.append(numba.types.BaseTuple.from_types(_numba_types(hint), hint))
+        else:
+            array, dimensions = get_args(hint)
+            (element,) = get_args(get_args(array)[1]) or get_args(array)
+            found.append(numba.types.Array(numba.from_dtype(element), dimensions, "C"))
+    return found

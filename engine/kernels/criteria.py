@@ -1,0 +1,109 @@
+"""Impurity as a function of sums of weights."""
+
+import math
+
+from engine.kernels.arrays import FloatGrid, Floats, Longs
+from engine.kernels.compiler import helper, inlined
+from engine.kernels.layout import (
+    ALL,
+    C45_TIE,
+    ENTROPY,
+    RELATIVE_TIE,
+    SLOT_MASK,
+    SQUARED_ERROR,
+    TARGET,
+    WEIGHT,
+    Rules,
+    Summary,
+)
+
+ROUNDING = 1e-13  # what running sums over a million rows may drift by, relative to their size
+
+
+@inlined
+def n_log_n(weight: float, table: Floats, whole: bool) -> float:
+    if whole:
+        return table[int(weight)]
+    return weight * math.log2(weight) if weight > 0.0 else 0.0
+
+
+@inlined
+def term(amount: float, entropy: bool, table: Floats, whole: bool) -> float:
+    return n_log_n(amount, table, whole) if entropy else amount * amount
+
+
+@inlined
+def purity_of_terms(
+    terms: float, weight: float, entropy: bool, table: Floats, whole: bool
+) -> float:
+    """A split's decrease in loss is the purity of its branches less that of their union."""
+    return terms - n_log_n(weight, table, whole) if entropy else terms / weight
+
+
+@inlined
+def purity(sums: Floats, weight: float, entropy: bool, table: Floats, whole: bool) -> float:
+    terms = 0.0
+    for label in range(len(sums)):
+        terms += term(sums[label], entropy, table, whole)
+    return purity_of_terms(terms, weight, entropy, table, whole)
+
+
+@inlined
+def add_case(sums: Floats, cases: FloatGrid, entry: int, regression: bool, mean: float) -> float:
+    """Count a row into `sums`, and return its weight."""
+    target, weight = cases[entry & SLOT_MASK, TARGET], cases[entry & SLOT_MASK, WEIGHT]
+    if regression:
+        sums[0] += weight * (target - mean)
+    else:
+        sums[int(target)] += weight
+    return weight
+
+
+@inlined
+def clear(sums: Floats) -> None:
+    for label in range(len(sums)):
+        sums[label] = 0.0
+
+
+@helper
+def summarise(
+    line: Longs, cases: FloatGrid, rules: Rules, table: Floats, sums: FloatGrid
+) -> Summary:
+    """Describe the rows in `line`, and fill `sums[ALL]`."""
+    totals = sums[ALL]
+    clear(totals)
+    if rules.impurity == SQUARED_ERROR:
+        return _summarise_numbers(line, cases, totals)
+    weight, whole = 0.0, True
+    for entry in line:
+        share = add_case(totals, cases, entry, False, 0.0)
+        weight += share
+        whole &= share == math.floor(share)
+    whole &= weight < len(table)
+    heaviest = 0.0
+    for total in totals:
+        heaviest = max(heaviest, total)
+    entropy = rules.impurity == ENTROPY
+    scale = abs(n_log_n(weight, table, whole)) if entropy else weight
+    loss = max(0.0, (0.0 if entropy else weight) - purity(totals, weight, entropy, table, whole))
+    tie = max(RELATIVE_TIE * loss, ROUNDING * scale)
+    if rules.c45 and entropy:
+        tie = C45_TIE * weight
+    return Summary(weight, 0.0, loss, tie, weight - heaviest < C45_TIE, whole)
+
+
+@helper
+def _summarise_numbers(line: Longs, cases: FloatGrid, totals: Floats) -> Summary:
+    # Measured from one of the values, equal values have exactly that mean.
+    origin = cases[line[0] & SLOT_MASK, TARGET]
+    weight = 0.0
+    for entry in line:
+        weight += add_case(totals, cases, entry, True, origin)
+    mean = origin + totals[0] / weight
+    totals[0] = 0.0
+    loss, pure = 0.0, True
+    for entry in line:
+        target = cases[entry & SLOT_MASK, TARGET]
+        loss += add_case(totals, cases, entry, True, mean) * (target - mean) * (target - mean)
+        pure &= target == origin
+    return Summary(weight, mean, loss, RELATIVE_TIE * loss, pure, False)

@@ -1,0 +1,223 @@
+"""The best way to put a node's categories in two groups.
+
+`tally` has a row of sums for each category present, then its weight, then room for a sort key.
+The best grouping so far is kept in `ordering[SIDE]`, where 0 is the left.
+"""
+
+from typing import NamedTuple
+
+from engine.kernels.arrays import FloatGrid, Floats, IntGrid, Longs
+from engine.kernels.compiler import helper, inlined
+from engine.kernels.criteria import add_case, clear, purity_of_terms, term
+from engine.kernels.layout import (
+    ALL,
+    BLANKS,
+    C45_TIE,
+    CODE,
+    DIRECTION,
+    ENTROPY,
+    LEFT,
+    MOST_CATEGORIES_TRIED_IN_FULL,
+    ORDER,
+    RANK_SHIFT,
+    SIDE,
+    SQUARED_ERROR,
+    Rules,
+    Summary,
+)
+
+TALLY_EXTRA_COLUMNS = 2
+MOST_CLASS_ORDERINGS = 8
+MOST_REFINEMENTS = 4
+
+
+class Grouping(NamedTuple):
+    purity: float
+    left_weight: float
+    blank_side: int
+
+
+NO_PURITY = -1e308
+
+
+@helper
+def tally_categories(
+    line: Longs, cases: FloatGrid, rules: Rules, mean: float, tally: FloatGrid, ordering: IntGrid
+) -> int:
+    """Fill a row of `tally` for each category in `line`, and return their number."""
+    regression = rules.impurity == SQUARED_ERROR
+    present, position = 0, 0
+    while position < len(line):
+        code, row, weight = line[position] >> RANK_SHIFT, tally[present], 0.0
+        clear(row)
+        while position < len(line) and line[position] >> RANK_SHIFT == code:
+            weight += add_case(row, cases, line[position], regression, mean)
+            position += 1
+        row[rules.width] = weight
+        ordering[CODE, present] = code
+        present += 1
+    return present
+
+
+@inlined
+def _move_left(sums: FloatGrid, tally: FloatGrid, category: int, sign: float) -> float:
+    width = sums.shape[1]
+    for label in range(width):
+        sums[LEFT, label] += sign * tally[category, label]
+    return sign * tally[category, width]
+
+
+@inlined
+def _judge(
+    sums: FloatGrid, left: float, blanks: float, rules: Rules, node: Summary, table: Floats
+) -> Grouping:
+    """The grouping in `sums[LEFT]`, with the blanks on the better side."""
+    entropy, least = rules.impurity == ENTROPY, rules.min_leaf - C45_TIE
+    best = Grouping(NO_PURITY, 0.0, 1)
+    for joined in range(2 if blanks > 0.0 else 1):
+        weight = left + joined * blanks
+        if weight < least or node.weight - weight < least:
+            continue
+        left_terms, right_terms = 0.0, 0.0
+        for label in range(rules.width):
+            amount = sums[LEFT, label] + joined * sums[BLANKS, label]
+            left_terms += term(amount, entropy, table, node.whole)
+            right_terms += term(sums[ALL, label] - amount, entropy, table, node.whole)
+        purity = purity_of_terms(left_terms, weight, entropy, table, node.whole)
+        purity += purity_of_terms(right_terms, node.weight - weight, entropy, table, node.whole)
+        if purity > best.purity + node.tie:
+            best = Grouping(purity, weight, 1 - joined)
+    return best
+
+
+@helper
+def best_grouping(
+    tally: FloatGrid,
+    ordering: IntGrid,
+    sums: FloatGrid,
+    blanks: float,
+    rules: Rules,
+    node: Summary,
+    table: Floats,
+) -> Grouping:
+    """`tally` is cut to the categories present. The purity is `NO_PURITY` if nothing fits."""
+    if rules.width > 2 and len(tally) <= MOST_CATEGORIES_TRIED_IN_FULL:
+        return _try_every_grouping(tally, ordering, sums, blanks, rules, node, table)
+    best = Grouping(NO_PURITY, 0.0, 1)
+    by_class = 1 if rules.width <= 2 else min(rules.width, MOST_CLASS_ORDERINGS)
+    label = -1
+    for attempt in range(by_class + (MOST_REFINEMENTS if rules.width > 2 else 0)):
+        clear(sums[DIRECTION])
+        if attempt < by_class:
+            label = _next_heaviest(sums[ALL], label) if rules.width > 2 else 0
+            sums[DIRECTION, label] = 1.0
+        elif best.purity > NO_PURITY:
+            _contrast_sides(tally, ordering, sums, best.left_weight, node.weight)
+        found = _scan_ordering(tally, ordering, sums, blanks, rules, node, table, best)
+        if attempt >= by_class and found.purity == best.purity:
+            break
+        best = found
+    return best
+
+
+@helper
+def _try_every_grouping(
+    tally: FloatGrid,
+    ordering: IntGrid,
+    sums: FloatGrid,
+    blanks: float,
+    rules: Rules,
+    node: Summary,
+    table: Floats,
+) -> Grouping:
+    best, best_members = Grouping(NO_PURITY, 0.0, 1), 0
+    clear(sums[LEFT])
+    members, left = 0, 0.0
+    # In Gray code order, each grouping differs from the last by one category.
+    for step in range(1, 1 << (len(tally) - 1)):
+        category = 0
+        while not step >> category & 1:
+            category += 1
+        members ^= 1 << category
+        left += _move_left(sums, tally, category, 2.0 * (members >> category & 1) - 1.0)
+        found = _judge(sums, left, blanks, rules, node, table)
+        if found.purity > best.purity + node.tie:
+            best, best_members = found, members
+    for category in range(len(tally)):
+        ordering[SIDE, category] = 1 - (best_members >> category & 1)
+    return best
+
+
+@helper
+def _scan_ordering(
+    tally: FloatGrid,
+    ordering: IntGrid,
+    sums: FloatGrid,
+    blanks: float,
+    rules: Rules,
+    node: Summary,
+    table: Floats,
+    best: Grouping,
+) -> Grouping:
+    """Order the categories along `sums[DIRECTION]`, and improve on `best` if a cut does."""
+    _sort_categories(tally, ordering, sums)
+    clear(sums[LEFT])
+    left, best_position = 0.0, -1
+    for position in range(len(tally) - 1):
+        left += _move_left(sums, tally, ordering[ORDER, position], 1.0)
+        found = _judge(sums, left, blanks, rules, node, table)
+        if found.purity > best.purity + node.tie:
+            best, best_position = found, position
+    if best_position >= 0:
+        for position in range(len(tally)):
+            ordering[SIDE, ordering[ORDER, position]] = position > best_position
+    return best
+
+
+@helper
+def _sort_categories(tally: FloatGrid, ordering: IntGrid, sums: FloatGrid) -> None:
+    """Shell sort: numba's own sorts allocate, and take seconds to compile."""
+    width, order = sums.shape[1], ordering[ORDER]
+    keys = tally[:, width + 1]
+    for category in range(len(tally)):
+        along = 0.0
+        for label in range(width):
+            along += sums[DIRECTION, label] * tally[category, label]
+        keys[category], order[category] = along / tally[category, width], category
+    gap = 1
+    while gap * 9 < len(tally):
+        gap = gap * 3 + 1
+    while gap:
+        for position in range(gap, len(tally)):
+            moving, hole = order[position], position
+            while hole >= gap:
+                other = order[hole - gap]
+                if keys[other] < keys[moving] or (keys[other] == keys[moving] and other < moving):
+                    break
+                order[hole] = other
+                hole -= gap
+            order[hole] = moving
+        gap //= 3
+
+
+@helper
+def _next_heaviest(totals: Floats, previous: int) -> int:
+    found = -1
+    for label in range(len(totals)):
+        weight = totals[label]
+        later = previous < 0 or weight < totals[previous]
+        later |= weight == totals[previous] and label > previous
+        if later and (found < 0 or weight > totals[found]):
+            found = label
+    return found
+
+
+@helper
+def _contrast_sides(
+    tally: FloatGrid, ordering: IntGrid, sums: FloatGrid, left_weight: float, weight: float
+) -> None:
+    """Point `sums[DIRECTION]` from the right group's class shares to the left group's."""
+    for category in range(len(tally)):
+        scale = -1.0 / (weight - left_weight) if ordering[SIDE, category] else 1.0 / left_weight
+        for label in range(sums.shape[1]):
+            sums[DIRECTION, label] += scale * tally[category, label]

@@ -1,0 +1,194 @@
+"""Shaping a tree by hand. Edits name their nodes by address, so they outlive a regrow."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.learning.dataset import Sample
+from engine.learning.fitting import Fit, training_sample
+from engine.learning.grafting import grafted
+from engine.learning.growing import grow_tree
+from engine.learning.kernel_inputs import Portion
+from engine.learning.node_scores import portion_totals, relaxed, score_node, with_blank_shares
+from engine.learning.risk import Risk
+from engine.learning.sequence import PruningSequence
+from engine.model.addresses import Address, address_of, nearest_node
+from engine.model.options import Recipe
+from engine.model.prediction import rows_at
+from engine.model.split import Split
+from engine.model.tree import Node, Origin, Tree
+from engine.phrases import quoted
+from engine.progress import Progress
+from engine.tables.field import SECONDS_PER_DAY, Kind
+from engine.tables.table import Table
+
+
+class Change(StrEnum):
+    PRUNE = "prune"
+    RESTORE = "restore"  # bring back the branches that pruning cut
+    GROW_ONE_LEVEL = "grow one level"
+    GROW_FULLY = "grow fully"
+    SPLIT = "split"
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A `SPLIT` with neither `threshold` nor `group` takes the column's best."""
+
+    address: Address
+    change: Change
+    column: str | None = None
+    threshold: float | None = None
+    group: tuple[str, ...] = ()  # these categories against the others
+
+
+def portion_at(node: Node, table: Table, fit: Fit) -> Portion:
+    return Portion(*rows_at(node, table, fit.training_rows), len(node.path) - 1)
+
+
+def edits_after_restoring(edits: tuple[Edit, ...], node: Node) -> tuple[Edit, ...]:
+    """Take back what was done to a node by hand or, failing that, what pruning did to it."""
+    address = address_of(node)
+    own = [position for position, edit in enumerate(edits) if edit.address == address]
+    if node.is_cut and own and edits[own[-1]].change is Change.PRUNE:
+        return edits[: own[-1]] + edits[own[-1] + 1 :]
+    if node.is_cut:
+        return (*edits, Edit(address, Change.RESTORE))
+    return tuple(edit for edit in edits if edit.address[: len(address)] != address)
+
+
+def applied(edit: Edit, tree: Tree, table: Table, fit: Fit, progress: Progress) -> Tree:
+    """Raises `UserError` if the edit has no place in this tree."""
+    node, found = nearest_node(tree, edit.address)
+    if not found or node.is_ghost:
+        raise UserError("The tree no longer has that node.")
+    if edit.change is Change.PRUNE:
+        if node.is_leaf:
+            raise UserError("That node is a leaf already.")
+        return _marked(tree.cut_at([node.id]), [node.id])
+    if edit.change is Change.RESTORE:
+        if not node.is_cut:
+            raise UserError("Nothing was cut at that node.")
+        is_cut = tree.is_cut.copy()
+        is_cut[node.id] = False
+        return _marked(replace(tree, is_cut=is_cut), [node.id])
+
+    sample = training_sample(table, fit)
+    recipe = replace(tree.recipe, max_depth=None, max_leaves=None, min_gain=0)
+    if edit.change is Change.SPLIT:
+        portion = portion_at(node, table, fit)
+        split = _wanted_split(edit, sample, recipe, portion, progress)
+        leaves = int(tree.leaves_below[node.id])
+        subtree = _grown_below(split, leaves, fit.risk, sample, recipe, portion, progress)
+        return _marked(grafted(tree, {node.id: subtree}), [node.id])
+
+    subtrees = {}
+    for leaf in _leaves_below(node):
+        portion = portion_at(leaf, table, fit)
+        deepest = portion.depth + 1 if edit.change is Change.GROW_ONE_LEVEL else None
+        subtree = grow_tree(sample, replace(recipe, max_depth=deepest), progress, portion=portion)
+        if not subtree.root.is_leaf:
+            subtrees[leaf.id] = subtree
+    if not subtrees:
+        raise UserError(
+            "No split is left to make there: the rows agree, are too few, or are alike."
+        )
+    return _marked(grafted(tree, subtrees), list(subtrees))
+
+
+def _marked(tree: Tree, node_ids: list[int]) -> Tree:
+    origin = tree.origin.copy()
+    origin[node_ids] = Origin.BY_HAND
+    return replace(tree, origin=origin)
+
+
+def _leaves_below(node: Node) -> list[Node]:
+    nodes = [node]
+    for above in nodes:
+        nodes.extend(above.children)
+    return [leaf for leaf in nodes if leaf.is_leaf and leaf.rows > 0]
+
+
+def _wanted_split(
+    edit: Edit, sample: Sample, recipe: Recipe, portion: Portion, progress: Progress
+) -> Split:
+    names = [field.name for field in sample.dataset.fields]
+    name = quoted(str(edit.column))
+    if edit.column not in names:
+        raise UserError(f"The column {name} is not in use.")
+    if not len(portion.rows):
+        raise UserError("No rows reach that node, so there is nothing to split.")
+    column = names.index(edit.column)
+    field, values = sample.dataset.fields[column], sample.dataset.features[column].values
+    if edit.threshold is None and not edit.group:
+        for rules in (recipe, relaxed(recipe)):
+            if split := score_node(sample, rules, portion, progress).columns[column].split:
+                return split
+        raise UserError(f"All the rows at that node have the same {name}.")
+    if bool(edit.group) != (field.kind is Kind.CATEGORY):
+        raise UserError(f"The column {name} is now a {field.kind}, and can't be split that way.")
+    if edit.threshold is not None:
+        unit = 1 if field.has_time else SECONDS_PER_DAY
+        threshold = edit.threshold // unit * unit if field.kind is Kind.DATE else edit.threshold
+        split = Split(column, field, (), threshold=threshold)
+    else:
+        inside = [category in edit.group for category in field.categories]
+        groups = [np.flatnonzero(np.equal(inside, side)).tolist() for side in (True, False)]
+        split = Split(column, field, (), groups=(tuple(groups[0]), tuple(groups[1])))
+    if not {0, 1} <= set(np.unique(split.branches(values[portion.rows])).tolist()):
+        raise UserError(f"That split of {name} would send every row at the node the same way.")
+    return with_blank_shares(split, sample, recipe, portion)
+
+
+def _grown_below(
+    split: Split,
+    leaves: int,
+    risk: Risk,
+    sample: Sample,
+    recipe: Recipe,
+    portion: Portion,
+    progress: Progress,
+) -> Tree:
+    """The split with its branches regrown, and pruned to at most the leaves that it replaces."""
+    taken = split.branches(sample.dataset.features[split.column].values[portion.rows])
+    only_the_split = leaves <= len(split.blank_shares)
+    recipe_below = replace(recipe, max_depth=0) if only_the_split else recipe
+    below = {}
+    for branch, blank_share in enumerate(split.blank_shares):
+        shares = portion.shares * np.where(taken < 0, blank_share, taken == branch)
+        if shares.any():
+            part = Portion(portion.rows[shares > 0], shares[shares > 0], portion.depth + 1)
+            below[1 + branch] = grow_tree(sample, recipe_below, progress, portion=part)
+    tree = grafted(_stump(split, sample, recipe, portion), below)
+    sequence = PruningSequence(tree, risk)
+    step = sequence.step_within(leaves)
+    return (sequence.pruned(step)[0] if step else tree.cut_at(list(below))).without_ghosts()
+
+
+def _stump(split: Split, sample: Sample, recipe: Recipe, portion: Portion) -> Tree:
+    """The split alone; its branches are still empty."""
+    count = len(split.blank_shares)
+    at_root = (np.arange(count + 1) == 0).astype(np.int32)
+    groups = sorted(
+        code * 2 + side for side, codes in enumerate(split.groups or ()) for code in codes
+    )
+    return Tree(
+        sample.dataset.fields,
+        sample.target,
+        recipe,
+        sample.class_weights,
+        first_child=at_root,
+        branch_count=at_root * count,
+        column=at_root * split.column,
+        threshold=np.full(count + 1, np.nan if split.threshold is None else split.threshold),
+        group_start=at_root * 0,
+        group_count=at_root * len(groups),
+        saw_blanks=at_root * split.saw_blanks > 0,
+        origin=np.zeros(count + 1, np.uint8),
+        is_cut=np.zeros(count + 1, bool),
+        blank_share=np.array([0, *split.blank_shares], float),
+        totals=portion_totals(sample, portion, part_count=count + 1),
+        groups=np.array(groups, np.int32),
+    )

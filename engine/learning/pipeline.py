@@ -1,0 +1,45 @@
+"""Growing a tree and pruning it, up to the point where its size is chosen."""
+
+from dataclasses import dataclass
+
+from engine.kernels.arrays import Longs
+from engine.learning import pruning
+from engine.learning.dataset import Sample
+from engine.learning.decisions import NO_DECISIONS, Decisions
+from engine.learning.growing import grow_tree
+from engine.model.options import DEFAULT_CONFIDENCE, Options, Recipe
+from engine.model.tree import Tree
+from engine.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Stages:
+    grown: Tree
+    unpruned: Tree  # after collapsing and stopping on the hold-out, which belong to growing
+    pruned: Tree  # after reduced-error or pessimistic pruning
+    decisions: Decisions
+
+
+def grow_and_prune(
+    sample: Sample,
+    holdout: Longs,
+    recipe: Recipe,
+    options: Options,
+    progress: Progress,
+    threads: int | None,
+) -> Stages:
+    tree = grown = grow_tree(sample, recipe, progress, threads)
+    decisions = NO_DECISIONS
+    if recipe.method == "c45" and not tree.is_regression:
+        tree, decisions = pruning.collapse(tree)
+    if options.stop_on_holdout:
+        tree, made = pruning.stop_on_holdout(tree, sample, holdout, progress)
+        decisions += made
+    unpruned, made = tree, NO_DECISIONS
+    if recipe.prune == "reduced-error":
+        tree, made = pruning.reduced_error(tree, sample, holdout, options.keep_ties, progress)
+    elif recipe.prune == "pessimistic":
+        progress.report("Pruning the tree")
+        confidence = options.confidence or DEFAULT_CONFIDENCE
+        tree, made = pruning.pessimistic(tree, sample, confidence, progress)
+    return Stages(grown, unpruned, tree, decisions + made)

@@ -1,0 +1,71 @@
+"""Filling in what the options leave open, and refusing options that contradict each other."""
+
+from engine.errors import UserError
+from engine.learning.dataset import Sample
+from engine.model.options import CRITERIA, PRUNINGS, Options, Recipe
+from engine.phrases import quoted
+
+FEW_ROWS = 50  # below this, validation is mostly noise
+DEFAULT_CRITERIA = {"id3": "gain", "c45": "gain-ratio", "cart": "gini"}
+# Each of these options belongs to one pruning, and implies it.
+PRUNING_OF_OPTION = {
+    "keep_ties": "reduced-error",
+    "confidence": "pessimistic",
+    "cp": "cost-complexity",
+    "size": "cost-complexity",
+}
+
+
+def asked_pruning(options: Options) -> str | None:
+    """The pruning that the options name or imply. A size alone leaves `auto` its choice."""
+    pruning, cause = options.prune, "the option prune"
+    for name, implied in PRUNING_OF_OPTION.items():
+        value = getattr(options, name)
+        if value is None or value is False:
+            continue
+        flag = f"option {name.replace('_', '-')}"
+        if pruning not in (None, implied):
+            asks = f"{cause} asks for {PRUNINGS[str(pruning)]}"
+            raise UserError(f"The {flag} belongs to {PRUNINGS[implied]}, but {asks}.")
+        if name != "size":
+            pruning, cause = implied, f"the {flag}"
+    if options.cp is not None and options.size is not None:
+        raise UserError("The options cp and size both set the tree's size; give one of them.")
+    return pruning
+
+
+def check_fits_target(options: Options, target: str, is_regression: bool) -> None:
+    name = quoted(target)
+    if not is_regression:
+        if options.criterion == "squared-error":
+            raise UserError(f"Squared error is for a number target, but {name} has classes.")
+        return
+    hint = f"needs classes, but {name} is a number. Make it a category, or choose another."
+    if options.criterion not in (None, "squared-error"):
+        raise UserError(f"The criterion {CRITERIA[str(options.criterion)]} {hint}")
+    if asked_pruning(options) == "pessimistic":
+        raise UserError(f"Pessimistic pruning {hint}")
+    if options.class_weight:
+        raise UserError(f"Class weights need classes, but {name} is a number.")
+
+
+def recipe_for(method: str, options: Options, sample: Sample) -> Recipe:
+    is_regression, few = sample.dataset.is_regression, len(sample.rows) < FEW_ROWS
+    usual_pruning = "none"
+    if options.size is not None or (
+        not few and (method == "cart" or (method == "c45" and is_regression))
+    ):
+        usual_pruning = "cost-complexity"
+    elif method == "c45" and not is_regression:
+        usual_pruning = "pessimistic"
+    usual_leaf = 5 if is_regression and few else 2 if method == "c45" else 1
+    return Recipe(
+        method,
+        options.criterion or ("squared-error" if is_regression else DEFAULT_CRITERIA[method]),
+        asked_pruning(options) or usual_pruning,
+        options.min_split or 2,
+        options.min_leaf or usual_leaf,
+        options.min_gain or 0,
+        options.max_depth,
+        options.max_leaves,
+    )

@@ -1,0 +1,113 @@
+"""Choosing rows: folds, hold-outs and class weights. Everything random is seeded."""
+
+import math
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.kernels.arrays import Longs
+from engine.learning.dataset import Dataset
+from engine.phrases import listed, quoted
+from engine.tables.table import Table
+from engine.tables.values import parse_value
+
+LIGHTEST_CLASS, HEAVIEST_CLASS = 0.001, 1_000_000
+
+
+def _shuffled_by_class(dataset: Dataset, rows: Longs, seed: int, purpose: int) -> Longs:
+    """Positions in `rows`. Dealing them out in this order stratifies them."""
+    order = np.random.default_rng([seed, purpose]).permutation(len(rows))
+    if dataset.is_regression:
+        return order
+    return order[np.argsort(dataset.target.values[rows[order]].astype(np.int16), kind="stable")]
+
+
+def folds_of(dataset: Dataset, rows: Longs, count: int, seed: int, purpose: int) -> list[Longs]:
+    """The test rows of each fold. Each `purpose` shuffles independently of the others."""
+    order = _shuffled_by_class(dataset, rows, seed, purpose + 1)
+    return [rows[np.sort(order[fold::count])] for fold in range(min(count, len(rows)))]
+
+
+def drawn_holdout(dataset: Dataset, rows: Longs, share: float, seed: int) -> Longs:
+    """A stratified share of the rows, which never takes the only row of a class."""
+    order = _shuffled_by_class(dataset, rows, seed, 0)
+    if not dataset.is_regression:
+        labels = dataset.target.values[rows[order]].astype(np.int64)
+        order = order[np.bincount(labels)[labels] > 1]
+    count = min(max(1, round(share * len(rows))), len(rows) - 1, len(order))
+    if count < 1:
+        raise UserError(
+            f"No row can be held out: there are only {len(rows)}, and each is needed to grow the tree."
+            if len(rows) > 1
+            else "No row can be held out of a table with one row."
+        )
+    return rows[np.sort(order[((np.arange(count) + 0.5) * len(order) / count).astype(np.int64)])]
+
+
+def without(rows: Longs, others: Longs) -> Longs:
+    """`others` are all among `rows`, which are ascending."""
+    return np.delete(rows, np.searchsorted(rows, others))
+
+
+def holdout_marker(table: Table, holdout: float | str | None) -> tuple[str, str] | None:
+    """The column and the value of a hold-out written as COLUMN=VALUE."""
+    if not isinstance(holdout, str):
+        return None
+    # A column's name may itself hold "=".
+    named = [c.name for c in table.columns if holdout.startswith(f"{c.name}=")]
+    name = max(named, key=len, default=holdout.partition("=")[0])
+    return table.column(name.strip()).name, holdout[len(name) + 1 :]
+
+
+def marked_holdout(table: Table, rows: Longs, name: str, text: str) -> Longs:
+    column = table.column(name)
+    value = parse_value(column.field, text)
+    values = column.values[rows]
+    marked = rows[np.isnan(values) if value is not None and math.isnan(value) else values == value]
+    if not len(marked):
+        present = [column.field.format(v) for v in np.unique(values[~np.isnan(values)])[:8]]
+        hint = f" It has {listed([quoted(v) for v in present], most=7)}." if present else ""
+        raise UserError(f"No row in use has {quoted(text)} in {quoted(name)} to hold out.{hint}")
+    if len(marked) == len(rows):
+        raise UserError(f"Every row has {quoted(text)} in {quoted(name)}: none is left to grow on.")
+    return marked
+
+
+def class_weights(dataset: Dataset, rows: Longs, wanted: str | None) -> tuple[float, ...]:
+    field = dataset.target.field
+    weights = np.ones(len(field.categories))
+    if wanted == "balanced":
+        counts = np.bincount(dataset.target.values[rows].astype(np.int64), minlength=len(weights))
+        weights[counts > 0] = len(rows) / np.count_nonzero(counts) / counts[counts > 0]
+    elif wanted:
+        for name, weight in typed_weights(wanted).items():
+            code = parse_value(field, name)
+            if code is None or math.isnan(code):
+                known = listed([quoted(label) for label in field.categories], most=8)
+                raise UserError(f"There is no class {quoted(name)} to weight. There are {known}.")
+            weights[int(code)] = weight
+    return tuple(weights.tolist())
+
+
+def typed_weights(text: str) -> dict[str, float]:
+    """Read "CLASS=W,…". A class may hold commas or "=", as in "<=50K=3"."""
+    weights, part = {}, ""
+    for piece in text.split(","):
+        part += piece
+        name, equals, number = part.rpartition("=")
+        try:
+            weight = float(number) if equals and name.strip(" <>") else None
+        except ValueError:
+            weight = None
+        if weight is None:
+            part += ","
+            continue
+        if not LIGHTEST_CLASS <= weight <= HEAVIEST_CLASS:
+            limits = f"{LIGHTEST_CLASS} to {HEAVIEST_CLASS:,}"
+            raise UserError(f"The weight of {quoted(name.strip())} must be from {limits}.")
+        weights[name.strip()], part = weight, ""
+    if part.strip(" ,"):
+        raise UserError(
+            f"Class weights are “balanced” or CLASS=WEIGHT,…; {quoted(part.strip(' ,'))} is neither."
+        )
+    return weights

@@ -1,0 +1,101 @@
+"""What the user asks of a tree, and the complete recipe that this comes to."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from engine.errors import UserError
+from engine.phrases import listed, quoted
+
+METHODS = {"auto": "Automatic", "id3": "ID3", "c45": "C4.5", "cart": "CART"}
+CRITERIA = {
+    "gain": "information gain",
+    "gain-ratio": "gain ratio",
+    "gini": "Gini",
+    "squared-error": "squared error",
+}
+PRUNINGS = {
+    "none": "no pruning",
+    "reduced-error": "reduced-error pruning",
+    "pessimistic": "pessimistic pruning",
+    "cost-complexity": "cost-complexity pruning",
+}
+DEFAULT_CONFIDENCE = 0.25
+DEFAULT_HOLDOUT = 0.3
+
+_CHOICES = {"method": METHODS, "criterion": CRITERIA, "prune": PRUNINGS}
+_LEAST_WHOLE = {"max_depth": 0, "max_leaves": 1, "size": 1, "seed": 0, "threads": 1}
+_RANGES = {
+    "min_split": (1, math.inf),
+    "min_leaf": (1, math.inf),
+    "min_gain": (0, math.inf),
+    "cp": (0, math.inf),
+    "confidence": (1e-6, 0.5),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """The flags of `dtree grow`. None leaves a choice to the method."""
+
+    method: str = "auto"
+    criterion: str | None = None
+    max_depth: int | None = None
+    max_leaves: int | None = None
+    min_split: float | None = None
+    min_leaf: float | None = None
+    min_gain: float | None = None
+    stop_on_holdout: bool = False
+    holdout: float | str | None = None  # a share, or "COLUMN=VALUE"
+    prune: str | None = None
+    keep_ties: bool = False
+    confidence: float | None = None
+    cp: float | None = None
+    size: int | None = None  # the largest tree of the pruning sequence with at most so many leaves
+    class_weight: str | None = None  # "balanced", or "CLASS=W,…"
+    seed: int = 0
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in (None, *choices):
+                self._refuse(name, listed(list(choices), "or"))
+        for name, least in _LEAST_WHOLE.items():
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, Integral) and int(value) >= least):
+                self._refuse(name, f"a whole number, {least} or more")
+        for name, (low, high) in _RANGES.items():
+            value = getattr(self, name)
+            is_number = isinstance(value, Real) and math.isfinite(value)
+            if value is not None and not (is_number and low <= value <= high):
+                self._refuse(
+                    name, f"{low} or more" if high == math.inf else f"from {low:f} to {high}"
+                )
+        if isinstance(self.holdout, str):
+            if "=" not in self.holdout:
+                self._refuse("holdout", "a share such as 0.3, or COLUMN=VALUE")
+        elif self.holdout is not None and not 0 < self.holdout < 1:
+            self._refuse("holdout", "a share between 0 and 1, such as 0.3")
+
+    def _refuse(self, name: str, allowed: str) -> None:
+        given = quoted(str(getattr(self, name)))
+        raise UserError(f"The option {name.replace('_', '-')} must be {allowed}, not {given}.")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The options of one tree, with nothing left open."""
+
+    method: str
+    criterion: str
+    prune: str
+    min_split: float = 2
+    min_leaf: float = 1
+    min_gain: float = 0
+    max_depth: int | None = None
+    max_leaves: int | None = None
+
+    @property
+    def shares_blanks(self) -> bool:
+        """Whether blanks go down every branch, rather than to one side."""
+        return self.method != "cart"

@@ -1,0 +1,135 @@
+"""A tree's answers for many rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.kernels import compiler
+from engine.kernels.arrays import FlagGrid, FloatGrid, Floats, Ints, Longs
+from engine.kernels.routing import Routes, descend, tally_visits
+from engine.model.tree import Node, Tree, likeliest
+from engine.progress import Progress
+from engine.tables.table import Table
+from engine.threads import in_parallel
+
+CHUNK_CELLS = 330_000  # small enough to stay in the CPU's cache while its rows descend
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One entry per row.
+
+    A row with a blank at a split goes down each branch by its share of blanks. Its probabilities,
+    or its number, are then the sum over the leaves reached of share × the leaf's own.
+    """
+
+    tree: Tree
+    answers: Floats  # a class code, or the number
+    confidence: Floats  # the probability of that class; unset for a number
+    leaves: Ints  # the leaf reached, or the one reached with the largest share
+    met_blank: FlagGrid  # [row, i]: tested column i was asked, and had no branch for the value
+    probabilities: FloatGrid | None
+
+    @property
+    def labels(self) -> NDArray[Any]:
+        if self.tree.is_regression:
+            return self.answers
+        return np.array(self.tree.classes, object)[self.answers.astype(np.int64)]
+
+
+def predict_table(tree: Tree, table: Table, progress: Progress | None = None) -> Predictions:
+    columns = [table.values_as(tree.features[column]) for column in tree.tested_columns]
+    return predict(tree, columns, np.arange(table.row_count), progress)
+
+
+def predict(
+    tree: Tree,
+    columns: Sequence[Floats],
+    rows: Longs,
+    progress: Progress | None = None,
+    with_probabilities: bool = False,
+) -> Predictions:
+    """`columns` holds the values of `tree.tested_columns`; `rows` is ascending."""
+    progress = progress or Progress()
+    compiler.prepare(len(rows), progress)
+    routes, node_answers = routes_of(tree, tree.tested_columns), tree.answers
+    count, width = len(rows), node_answers.shape[1]
+    found = Predictions(
+        tree,
+        np.empty(count),
+        np.zeros(count),
+        np.zeros(count, np.int32),
+        np.zeros((count, len(columns)), bool),
+        np.empty((count, width)) if with_probabilities else None,
+    )
+
+    def fill(part: slice) -> None:
+        progress.check()
+        values, leaves = gather(columns, rows[part]), found.leaves[part]
+        blends = np.zeros((len(leaves), width))
+        descend(routes, values, node_answers, leaves, blends, found.met_blank[part])
+        if found.probabilities is not None:
+            found.probabilities[part] = blends
+        if tree.is_regression:
+            found.answers[part] = blends[:, 0]
+        else:
+            found.answers[part] = best = likeliest(blends)
+            found.confidence[part] = blends[np.arange(len(best)), best]
+
+    in_parallel(fill, _chunks(count, len(columns) + width))
+    return found
+
+
+def tally(
+    tree: Tree, columns: Sequence[Floats], targets: Floats, rows: Longs, progress: Progress
+) -> FloatGrid:
+    """Per node, the `rows` that reach it: see `tally_visits`."""
+    routes = routes_of(tree, tree.tested_columns)
+    means = tree.answers[:, 0].copy() if tree.is_regression else np.empty(0)
+    sums = np.zeros(tree.totals.shape)
+    for part in _chunks(len(rows), len(columns)):
+        progress.check()
+        tally_visits(routes, gather(columns, rows[part]), targets[rows[part]], means, sums)
+    return sums
+
+
+def rows_at(node: Node, table: Table, rows: Longs) -> tuple[Longs, Floats]:
+    """Those of `rows` that reach a node or a ghost, and the share of each that does."""
+    shares = np.ones(len(rows))
+    for split, branch in node.turns:
+        taken = split.branches(table.values_as(split.field)[rows])
+        shares = shares * np.where(taken < 0, split.blank_shares[branch], taken == branch)
+        rows, shares = rows[shares > 0], shares[shares > 0]
+    return rows, shares
+
+
+def routes_of(tree: Tree, columns: Sequence[int]) -> Routes:
+    """For values that hold only these columns, ascending."""
+    return Routes(
+        tree.first_child,
+        tree.child_count,
+        np.searchsorted(columns, tree.column).astype(np.int32),
+        tree.threshold,
+        tree.group_start,
+        tree.group_count,
+        tree.groups,
+        tree.blank_share,
+    )
+
+
+def gather(columns: Sequence[Floats], rows: Longs) -> FloatGrid:
+    """The ascending `rows` of each column, as one array."""
+    is_range = len(rows) and rows[-1] - rows[0] == len(rows) - 1
+    index = slice(rows[0], rows[-1] + 1) if is_range else rows
+    values = np.empty((len(columns), len(rows)))
+    for line, column in zip(values, columns, strict=True):
+        line[:] = column[index]
+    return values
+
+
+def _chunks(count: int, width: int) -> list[slice]:
+    size = max(1_000, CHUNK_CELLS // (width + 4))
+    return [slice(start, start + size) for start in range(0, count, size)]

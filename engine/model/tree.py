@@ -1,0 +1,387 @@
+"""The immutable tree: flat arrays indexed by node id."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.errors import UserError
+from engine.kernels.arrays import Bytes, Flags, FloatGrid, Floats, Ints, Longs
+from engine.model.options import Recipe
+from engine.model.split import Split
+from engine.tables.field import Field, Kind
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from engine.tables.table import Table
+
+ROOT = 0
+TIED_PROBABILITY = 1e-9  # the first class this close to the likeliest is the answer
+WEIGHT, MEAN, SQUARED_ERROR = range(3)  # the columns of `totals` for a number target
+
+# The arrays with one row per node.
+SPLIT_ARRAYS = (
+    "first_child",
+    "branch_count",
+    "column",
+    "threshold",
+    "group_start",
+    "group_count",
+    "saw_blanks",
+    "origin",
+    "is_cut",
+)
+NODE_ARRAYS = (*SPLIT_ARRAYS, "blank_share", "totals")
+
+
+class Origin(IntEnum):
+    """Only a grown split, on the rows it was grown on, need be its node's best."""
+
+    GROWN = 0
+    RAISED = 1
+    BY_HAND = 2
+
+
+def likeliest(probabilities: FloatGrid) -> Longs:
+    """The answer for each row of class probabilities."""
+    # Column by column: numpy reduces a short last axis slowly.
+    columns = np.ascontiguousarray(probabilities.T)
+    return np.argmax(columns >= columns.max(axis=0) - TIED_PROBABILITY, axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Pruning and edits return a new tree with the same node ids.
+
+    A node's children have consecutive ids, above its own. A cut node is a leaf that keeps its
+    split; the nodes below it are ghosts. Ids that no split leads to any more are unused.
+    """
+
+    features: tuple[Field, ...]
+    target: Field
+    recipe: Recipe
+    class_weights: tuple[float, ...]  # empty for a number target
+
+    first_child: Ints
+    branch_count: Ints  # 0 where there is no split, cut or not
+    column: Ints
+    threshold: Floats  # NaN for a split on categories
+    group_start: Ints
+    group_count: Ints  # 0 unless the split has two groups of categories
+    saw_blanks: Flags
+    origin: Bytes
+    is_cut: Flags
+    blank_share: Floats  # of the parent's blanks
+    totals: FloatGrid  # weight per class; or weight, mean and squared error
+    groups: Ints  # code * 2 + side, ascending within each split's range
+
+    @property
+    def is_regression(self) -> bool:
+        return self.target.kind is not Kind.CATEGORY
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.target.categories
+
+    @property
+    def is_weighted(self) -> bool:
+        return any(weight != 1 for weight in self.class_weights)
+
+    @property
+    def id_count(self) -> int:
+        return len(self.first_child)
+
+    @property
+    def root(self) -> Node:
+        return Node(self, ROOT)
+
+    def node(self, node_id: int) -> Node:
+        """A node of the tree, or a ghost."""
+        if not self.has(node_id):
+            raise UserError(f"The tree has no node {node_id}.")
+        return Node(self, int(node_id))
+
+    def has(self, node_id: int) -> bool:
+        return node_id == ROOT or (0 < node_id < self.id_count and self.parent[node_id] >= 0)
+
+    @cached_property
+    def child_count(self) -> Ints:
+        """0 in every leaf."""
+        return np.where(self.is_cut, np.int32(0), self.branch_count)
+
+    @cached_property
+    def levels(self) -> list[Longs]:
+        """The ids at each depth, left to right."""
+        return self._levels(self.child_count)
+
+    @cached_property
+    def levels_with_ghosts(self) -> list[Longs]:
+        return self._levels(self.branch_count) if self.is_cut.any() else self.levels
+
+    def _levels(self, counts: Ints) -> list[Longs]:
+        levels = [np.array([ROOT], np.int64)]
+        while len(below := spans(self.first_child[levels[-1]], counts[levels[-1]])):
+            levels.append(below)
+        return levels
+
+    @cached_property
+    def ids(self) -> Longs:
+        """Without ghosts, level by level."""
+        return np.concatenate(self.levels)
+
+    @cached_property
+    def is_live(self) -> Flags:
+        live = np.zeros(self.id_count, bool)
+        live[self.ids] = True
+        return live
+
+    @cached_property
+    def inner_ids(self) -> Longs:
+        return self.ids[self.child_count[self.ids] > 0]
+
+    @cached_property
+    def leaf_ids(self) -> Longs:
+        return self.ids[self.child_count[self.ids] == 0]
+
+    @property
+    def leaf_count(self) -> int:
+        """Empty leaves included."""
+        return len(self.leaf_ids)
+
+    @property
+    def depth(self) -> int:
+        return len(self.levels) - 1
+
+    @cached_property
+    def parent(self) -> Longs:
+        """-1 for the root and for unused ids."""
+        ids = np.concatenate(self.levels_with_ghosts)
+        parent = np.full(self.id_count, -1, np.int64)
+        parent[ids[1:]] = np.repeat(ids, self.branch_count[ids])
+        return parent
+
+    @cached_property
+    def weight(self) -> Floats:
+        """With class weights applied."""
+        return self.totals[:, WEIGHT] if self.is_regression else self.totals.sum(axis=1)
+
+    @cached_property
+    def row_counts(self) -> Floats:
+        """Real rows; fractional where blanks were shared."""
+        return self.totals @ np.reciprocal(self.class_weights) if self.is_weighted else self.weight
+
+    @cached_property
+    def answers(self) -> FloatGrid:
+        """Per node, the class probabilities or the mean. A node without rows has its parent's."""
+        empty = self.weight <= 0
+        if self.is_regression:
+            answers = self.totals[:, [MEAN]].copy()
+        else:
+            answers = self.totals / np.where(empty, 1.0, self.weight)[:, None]
+        if empty.any():
+            for level in self.levels_with_ghosts[1:]:
+                heirs = level[empty[level]]
+                answers[heirs] = answers[self.parent[heirs]]
+        return answers
+
+    @cached_property
+    def predicted_class(self) -> Longs:
+        return likeliest(self.answers)
+
+    @cached_property
+    def leaves_below(self) -> Floats:
+        """Per node, the leaves of its subtree."""
+        return self.sum_over_leaves(np.ones(self.id_count))
+
+    @cached_property
+    def tested_columns(self) -> list[int]:
+        """The positions in `features` of the columns that a prediction can depend on."""
+        return np.unique(self.column[self.inner_ids]).tolist()
+
+    def sum_over_children(self, values: Floats, parents: Longs) -> Floats:
+        """For each of `parents`, all of which have a split, the sum of its children's values."""
+        counts = self.branch_count[parents]
+        children = spans(self.first_child[parents], counts)
+        return np.add.reduceat(values[children], np.cumsum(counts) - counts)
+
+    def sum_over_leaves(self, values: Floats) -> Floats:
+        """Per node, the sum of `values` over the leaves of its subtree."""
+        sums = values.astype(float)
+        for level in reversed(self.levels[:-1]):
+            inner = level[self.child_count[level] > 0]
+            sums[inner] = self.sum_over_children(sums, inner)
+        return sums
+
+    def cut_at(self, node_ids: Longs | Iterable[int]) -> Tree:
+        """The tree with these nodes made leaves."""
+        is_cut = self.is_cut.copy()
+        is_cut[np.asarray(node_ids, np.int64)] = True
+        return replace(self, is_cut=is_cut & (self.branch_count > 0))
+
+    def without_ghosts(self) -> Tree:
+        """The same tree with nothing that was cut, its nodes renumbered level by level."""
+        arrays = {name: getattr(self, name)[self.ids] for name in NODE_ARRAYS}
+        counts = self.child_count[self.ids]
+        for name in SPLIT_ARRAYS:
+            arrays[name][counts == 0] = 0
+        groups = self.groups[spans(arrays["group_start"], arrays["group_count"])]
+        arrays["group_start"][:] = np.cumsum(arrays["group_count"]) - arrays["group_count"]
+        arrays["first_child"][:] = np.where(counts, 1 + np.cumsum(counts) - counts, 0)
+        return replace(self, groups=groups, **arrays)
+
+    def walk(self) -> Iterator[Node]:
+        """Every node before its children, in the order in which they are drawn."""
+        pending = [self.root]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.listed(node.children)))
+
+    def predict(self, table: Table) -> NDArray[Any]:
+        """The class name, or the number, for every row."""
+        from engine.model.prediction import predict_table
+
+        return predict_table(self, table).labels
+
+    def to_networkx(self, expanded: Iterable[int] | None = None) -> nx.DiGraph:
+        """See `engine.model.graph.to_networkx`."""
+        from engine.model.graph import to_networkx
+
+        return to_networkx(self, expanded)
+
+
+def spans(starts: NDArray[Any], counts: NDArray[Any]) -> Longs:
+    """The ranges `start, …, start + count - 1`, one after another."""
+    ends = np.cumsum(counts, dtype=np.int64)
+    return np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A view of one node."""
+
+    tree: Tree
+    id: int
+
+    @property
+    def is_leaf(self) -> bool:
+        return not self.tree.child_count[self.id]
+
+    @property
+    def is_cut(self) -> bool:
+        return bool(self.tree.is_cut[self.id])
+
+    @property
+    def is_ghost(self) -> bool:
+        return not self.tree.is_live[self.id]
+
+    @property
+    def origin(self) -> Origin:
+        """`BY_HAND` also marks a node that was cut or restored by hand."""
+        return Origin(int(self.tree.origin[self.id]))
+
+    @property
+    def parent(self) -> Node | None:
+        return None if self.id == ROOT else Node(self.tree, int(self.tree.parent[self.id]))
+
+    @property
+    def branch(self) -> int:
+        """Which of its parent's branches it is."""
+        return self.id - int(self.tree.first_child[self.tree.parent[self.id]])
+
+    @property
+    def path(self) -> list[Node]:
+        """From the root to this node."""
+        nodes = [self]
+        while parent := nodes[-1].parent:
+            nodes.append(parent)
+        return nodes[::-1]
+
+    @property
+    def turns(self) -> list[tuple[Split, int]]:
+        """Each split above this node, from the root down, with the branch that leads here."""
+        steps = pairwise(self.path)
+        return [(split, below.branch) for above, below in steps if (split := above.split)]
+
+    @property
+    def children(self) -> list[Node]:
+        """In branch order; none in a leaf."""
+        return [] if self.is_cut else self.branches
+
+    @property
+    def branches(self) -> list[Node]:
+        """The children, or the ghosts below a cut node."""
+        first, count = int(self.tree.first_child[self.id]), int(self.tree.branch_count[self.id])
+        return [Node(self.tree, child) for child in range(first, first + count)]
+
+    def listed(self, children: list[Node]) -> list[Node]:
+        """Its children or branches in the order in which people expect to read them."""
+        tree = self.tree
+        if not children or tree.group_count[self.id] or not np.isnan(tree.threshold[self.id]):
+            return children
+        return [children[code] for code in tree.features[tree.column[self.id]].display_order()]
+
+    @property
+    def split(self) -> Split | None:
+        """A cut node still has one."""
+        tree, node = self.tree, self.id
+        first, count = tree.first_child[node], tree.branch_count[node]
+        if not count:
+            return None
+        column, threshold, groups = int(tree.column[node]), float(tree.threshold[node]), None
+        if tree.group_count[node]:
+            start = tree.group_start[node]
+            members = tree.groups[start : start + tree.group_count[node]].tolist()
+            groups = tuple(tuple(m >> 1 for m in members if m & 1 == side) for side in (0, 1))
+        return Split(
+            column,
+            tree.features[column],
+            tuple(tree.blank_share[first : first + count].tolist()),
+            None if threshold != threshold else threshold,
+            groups,
+            bool(tree.saw_blanks[node]),
+        )
+
+    @property
+    def rows(self) -> float:
+        return float(self.tree.row_counts[self.id])
+
+    @property
+    def weights(self) -> Floats:
+        """Per class, with class weights applied."""
+        return self.tree.totals[self.id]
+
+    @property
+    def counts(self) -> Floats:
+        """Real rows per class."""
+        return self.weights / self.tree.class_weights
+
+    @property
+    def probabilities(self) -> Floats:
+        return self.tree.answers[self.id]
+
+    @property
+    def predicted_class(self) -> int:
+        return int(self.tree.predicted_class[self.id])
+
+    @property
+    def mean(self) -> float:
+        return float(self.tree.answers[self.id, 0])
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation of a number target."""
+        weight, _, squared_error = self.tree.totals[self.id]
+        return float(np.sqrt(squared_error / weight)) if weight else 0.0
+
+    @property
+    def prediction(self) -> str | float:
+        return self.mean if self.tree.is_regression else self.tree.classes[self.predicted_class]
