@@ -12,6 +12,7 @@ class Remedy:
     reading: dict[str, Any] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
     ignore: tuple[str, ...] = ()
+    show: str | None = None  # or only a part of the window to bring forward
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def choose(
     sample: Sample, holdout: Longs, options: Options, progress: Progress, threads: int | None
 ) -> Choice:
     """Validate CART's pruning sequence and that of C4.5's pruned tree."""
-    usual = replace(options, prune=None, keep_ties=False, confidence=None, cp=None, size=None)
+    usual = options.without_pruning()
     rivals = []
     for method in ("cart", "c45"):
         recipe = recipe_for(method, usual, sample)

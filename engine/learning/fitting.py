@@ -177,15 +177,7 @@ def resized(fit: Fit, leaves: int) -> Fit:
     options, sequence = fit.options, fit.sequence
     holdout = options.holdout or (DEFAULT_HOLDOUT if len(fit.holdout_rows) else None)
     prune = None if asked_pruning(options) is None else "cost-complexity"
-    options = replace(
-        options,
-        prune=prune,
-        size=leaves,
-        holdout=holdout,
-        cp=None,
-        confidence=None,
-        keep_ties=False,
-    )
+    options = replace(options.without_pruning(), prune=prune, size=leaves, holdout=holdout)
     reason = fit.reason
     if options.method == "auto" and prune is None:
         reason = f"{METHODS[fit.tree.recipe.method]}, at the size that you chose."

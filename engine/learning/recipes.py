@@ -1,5 +1,7 @@
 """Filling in what the options leave open, and refusing options that contradict each other."""
 
+from dataclasses import replace
+
 from engine.errors import UserError
 from engine.learning.dataset import Sample
 from engine.model.options import CRITERIA, PRUNINGS, Options, Recipe
@@ -69,3 +71,13 @@ def recipe_for(method: str, options: Options, sample: Sample) -> Recipe:
         options.max_depth,
         options.max_leaves,
     )
+
+
+def for_another_target(options: Options, is_regression: bool) -> Options:
+    """The options without what made sense only for the earlier target."""
+    options = replace(options, cp=None, size=None, class_weight=None)
+    if (options.criterion == "squared-error") != is_regression:
+        options = replace(options, criterion=None)
+    if is_regression and asked_pruning(options) == "pessimistic":
+        options = options.without_pruning()
+    return options

@@ -1,7 +1,7 @@
 """What the user asks of a tree, and the complete recipe that this comes to."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 
 from engine.errors import UserError
@@ -76,6 +76,10 @@ class Options:
                 self._refuse("holdout", "a share such as 0.3, or COLUMN=VALUE")
         elif self.holdout is not None and not 0 < self.holdout < 1:
             self._refuse("holdout", "a share between 0 and 1, such as 0.3")
+
+    def without_pruning(self) -> "Options":
+        """With the pruning, and all that belongs to one, left to the method."""
+        return replace(self, prune=None, keep_ties=False, confidence=None, cp=None, size=None)
 
     def _refuse(self, name: str, allowed: str) -> None:
         given = quoted(str(getattr(self, name)))

@@ -1,0 +1,71 @@
+"""Start-up: show the window, then load the engine behind it."""
+
+import gc
+import importlib
+import sys
+import threading
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from dtree_gui import faults, theme
+from dtree_gui.window import MainWindow
+
+# Each call into Qt gives up the GIL, and would wait this long for a busy job to give it back.
+SWITCH_INTERVAL = 0.0005
+
+
+def main() -> int:
+    if {"-h", "--help"} & set(sys.argv[1:]):
+        print(
+            "usage: dtree-gui [FILE]\n\nOpens the window, on a table or a .dtree project if given."
+        )
+        return 0
+    app = QApplication(sys.argv)
+    app.setApplicationName("dtree")
+    theme.follow_system(app)
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    window = MainWindow()
+    faults.install(window)
+    window.show()
+    app.processEvents()
+    files = app.arguments()[1:]
+    _load_engine(window, Path(files[0]) if files else None)
+    _collect_garbage_on_this_thread(window)
+    return app.exec()
+
+
+def _load_engine(window: MainWindow, path: Path | None) -> None:
+    def load() -> None:
+        importlib.import_module("engine.kernels.compiler").start_compiling()
+        importlib.import_module("dtree_gui.workspace")
+
+    def join_when_loaded() -> None:
+        if loader.is_alive():
+            return
+        timer.stop()
+        if window.isVisible():
+            window.workspace.start(path)
+            gc.freeze()  # modules never die, so later collections needn't walk them
+
+    loader, timer = threading.Thread(target=load, name="dtree imports"), QTimer(window, interval=10)
+    timer.timeout.connect(join_when_loaded)
+    loader.start()
+    timer.start()
+
+
+def _collect_garbage_on_this_thread(window: MainWindow) -> None:
+    """Left to itself, Python collects on any thread, and a Qt object must die on its own."""
+
+    def collect() -> None:
+        due = [
+            count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)
+        ]
+        if due[0]:
+            gc.collect(2 if due[2] else 1 if due[1] else 0)
+
+    gc.disable()
+    timer = QTimer(window, interval=250)
+    timer.timeout.connect(collect)
+    timer.start()

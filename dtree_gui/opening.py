@@ -1,0 +1,81 @@
+"""The ways in: a chosen or dropped file, a sample, pasted cells."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+
+from dtree_gui import preferences, sources
+from dtree_gui.document import Document
+from dtree_gui.samples import SAMPLES, Sample
+from dtree_gui.saving import Saving
+from dtree_gui.widgets.basics import action, caption
+from engine.progress import Progress
+
+TABLE_PATTERNS = "*.csv *.tsv *.txt *.data *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.parquet"
+
+
+class Opening(QObject):
+    def __init__(self, window: QWidget, document: Document, saving: Saving) -> None:
+        super().__init__(window)
+        self._window, self._document, self._saving = window, document, saving
+        self.recent_menu, self.samples_menu = (
+            QMenu("Open &Recent", window),
+            QMenu("Open Sa&mple", window),
+        )
+        self.recent_menu.aboutToShow.connect(self._list_recent)
+        for sample in SAMPLES:
+            self.samples_menu.addAction(
+                action(self, sample.title, partial(self.open_sample, sample))
+            )
+        document.opened.connect(self._remember)
+
+    def choose_file(self) -> None:
+        kinds = f"Tables and projects ({TABLE_PATTERNS} *.dtree);;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(
+            self._window, "Open", str(preferences.last_folder()), kinds
+        )
+        if name:
+            self.open_file(Path(name))
+
+    def open_file(self, path: Path) -> None:
+        self._open(partial(sources.open_file, path))
+
+    def open_dropped(self, paths: list[Path]) -> None:
+        if len(paths) > 1:
+            self._document.failed.emit(f"Drop one file at a time; these were {len(paths)}.")
+        elif paths:
+            # Later, because the program that it came from waits for the drop to end.
+            QTimer.singleShot(0, self, partial(self.open_file, paths[0]))
+
+    def open_sample(self, sample: Sample) -> None:
+        self._open(partial(sources.open_sample, sample))
+
+    def paste(self) -> None:
+        text = QApplication.clipboard().text()
+        if text.strip():
+            self._open(partial(sources.open_pasted, text))
+        else:
+            self._document.failed.emit(
+                "There is nothing to paste. Copy cells in a spreadsheet first."
+            )
+
+    def _open(self, read: Callable[[Progress], sources.Opened]) -> None:
+        if self._saving.may_discard():
+            self._document.open(read)
+
+    def _remember(self) -> None:
+        if self._document.source and self._document.source.path:
+            preferences.remember_file(self._document.source.path)
+
+    def _list_recent(self) -> None:
+        menu, paths = self.recent_menu, preferences.recent_files()
+        menu.clear()
+        for path in paths:
+            text = caption(f"{path.name}  —  {path.parent}")
+            menu.addAction(action(menu, text, partial(self.open_file, path)))
+        menu.addSeparator()
+        menu.addAction(clear := action(menu, "Clear List", preferences.forget_files))
+        clear.setEnabled(bool(paths))

@@ -1,0 +1,43 @@
+"""What the window can open: a file, a sample or pasted cells. All of it runs in the background."""
+
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+
+from dtree_gui.history import Work
+from dtree_gui.samples import Sample
+from engine.exports.project import Project, is_project, load_project
+from engine.model.options import Options
+from engine.progress import Progress
+from engine.tables.reader import read_pasted, read_table
+from engine.tables.reading import Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    name: str
+    work: Work
+    path: Path | None = None  # of the user's file
+    project: Project | None = None
+    sample: Sample | None = None
+
+
+def open_file(path: Path, progress: Progress, reading: Reading | None = None) -> Opened:
+    if not is_project(path):
+        return Opened(path.name, Work(read_table(path, reading, progress)), path)
+    project = load_project(path, progress)
+    work = Work(pinned=project.pinned)
+    if study := project.study:
+        work = Work(study.table, study.fit.options, study.edits, project.pinned)
+    return Opened(path.name, work, path, project)
+
+
+def open_sample(sample: Sample, progress: Progress) -> Opened:
+    with resources.as_file(resources.files("resources") / "samples" / sample.file) as path:
+        table = read_table(path, Reading(**sample.reading), progress)
+    return Opened(sample.title, Work(table, Options(**sample.options)), sample=sample)
+
+
+def open_pasted(text: str, progress: Progress) -> Opened:
+    table = read_pasted(text, None, progress)
+    return Opened(table.name, Work(table))

@@ -1,0 +1,107 @@
+"""What the window offers while nothing is open."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from dtree_gui import preferences, theme
+from dtree_gui.samples import SAMPLES
+from dtree_gui.widgets.basics import describe, plain_label, push_button
+
+RECENT_SHOWN = 4
+
+
+class Card(QAbstractButton):
+    """A button with a title and a line under it."""
+
+    def __init__(self, title: str, detail: str, tip: str, act: Callable[[], object]) -> None:
+        super().__init__()
+        self._title, self._detail = title, detail
+        describe(self, title, tip)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(lambda: act())
+
+    def sizeHint(self) -> QSize:
+        line = self.fontMetrics().height()
+        return QSize(23 * line, 2 * line + 24)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, line = theme.scheme(), self.fontMetrics().height()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            is_hot = self.underMouse() or self.hasFocus()
+            painter.setPen(QPen(QColor(colours.accent if is_hot else colours.line), 1))
+            painter.setBrush(QColor(colours.card))
+            painter.drawRoundedRect(self.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
+            texts = (self._title, colours.text), (self._detail, colours.muted)
+            for row, (text, colour) in enumerate(texts):
+                painter.setFont(theme.scaled_font(bold=row == 0))
+                painter.setPen(QColor(colour))
+                metrics = painter.fontMetrics()
+                shown = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, self.width() - 28)
+                painter.drawText(14, 11 + row * (line + 2) + metrics.ascent(), shown)
+
+
+class Welcome(QWidget):
+    open_wanted = Signal()
+    paste_wanted = Signal()
+    file_chosen = Signal(object)
+    sample_chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        title = plain_label("See the decision tree in your spreadsheet", wrap=False)
+        title.setFont(theme.scaled_font(1.9, bold=True))
+        hint = "One row per case, one column per fact. Nothing leaves this computer."
+        column = QVBoxLayout()
+        column.setSpacing(10)
+        column.addStretch(2)
+        column.addWidget(title)
+        column.addWidget(plain_label(hint, muted=True, wrap=False))
+        column.addSpacing(8)
+        column.addLayout(self._ways_in())
+        recent = [self._recent_card(path) for path in preferences.recent_files()[:RECENT_SHOWN]]
+        samples = [
+            Card(s.title, s.about, s.credit, partial(self.sample_chosen.emit, s)) for s in SAMPLES
+        ]
+        for heading, cards in [("Recent files", recent), ("Or try a sample", samples)]:
+            if cards:
+                column.addSpacing(14)
+                column.addWidget(plain_label(heading, bold=True))
+                column.addLayout(grid := QGridLayout())
+                for position, card in enumerate(cards):
+                    grid.addWidget(card, *divmod(position, 2))
+                grid.setColumnStretch(0, 1)
+                grid.setColumnStretch(1, 1)
+        column.addStretch(3)
+        layout = QHBoxLayout(self)
+        layout.addStretch()
+        layout.addLayout(column)
+        layout.addStretch()
+
+    def _ways_in(self) -> QHBoxLayout:
+        keys = QKeySequence(QKeySequence.StandardKey.Paste).toString(
+            QKeySequence.SequenceFormat.NativeText
+        )
+        formats = "CSV, Excel, OpenDocument, ARFF, Parquet or a dtree project"
+        buttons = [
+            push_button("Open a file…", formats, self.open_wanted.emit),
+            push_button(
+                "Paste cells", f"Copied from a spreadsheet ({keys})", self.paste_wanted.emit
+            ),
+        ]
+        buttons[0].setFont(theme.scaled_font(bold=True))
+        row = QHBoxLayout()
+        for button in buttons:
+            button.setMinimumSize(button.sizeHint() + QSize(30, 10))
+            row.addWidget(button)
+        row.addWidget(plain_label("or drop a file here", muted=True, wrap=False), 1)
+        return row
+
+    def _recent_card(self, path: Path) -> Card:
+        return Card(path.name, str(path.parent), str(path), partial(self.file_chosen.emit, path))

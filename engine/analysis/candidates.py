@@ -1,0 +1,178 @@
+"""A node's candidates: every column with its scores, its best split, and why it didn't win."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.kernels import layout
+from engine.kernels.arrays import FloatGrid, Floats
+from engine.learning.dataset import Sample
+from engine.learning.edits import portion_at
+from engine.learning.fitting import training_sample
+from engine.learning.impurity import entropy, impurity, losses, weight_of
+from engine.learning.kernel_inputs import Portion
+from engine.learning.node_scores import (
+    ColumnScore,
+    branch_totals,
+    portion_totals,
+    relaxed,
+    score_node,
+)
+from engine.learning.study import Study
+from engine.model.options import Recipe
+from engine.model.split import Split
+from engine.model.tree import Node
+from engine.phrases import counted
+from engine.progress import Progress
+from engine.tables.field import Field
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    """One split under every criterion. Entropy and Gini figures are None for a number target."""
+
+    split: Split
+    branches: FloatGrid  # as `Tree.totals`, a row per branch
+    blanks: Floats  # the totals of the rows that the branches share; zero under CART
+    known_share: float
+    plain_gain: float  # information gain, or the fall in variance, on the rows in `branches`
+    penalty: float  # C4.5's charge for having tried many cuts
+    gain: float  # plain_gain × known_share − penalty
+    split_information: float
+    gain_ratio: float | None
+    gini_index: float | None  # the weighted Gini of the branches: lower is better
+    score: float  # under the tree's criterion, higher is better; for Gini, its decrease
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    field: Field
+    figures: Figures | None  # None if the column can't divide these rows
+    chosen: bool = False  # the node asks this
+    best: bool = False  # the method's own pick for these rows, even where the node is a leaf
+    excluded: str | None = None  # why it may not compete
+    columns_best: Figures | None = None  # if the node's split on this column is another one
+
+
+@dataclass(frozen=True, eq=False)
+class NodeReport:
+    node: Node
+    portion: Portion
+    impurity: float  # under the tree's criterion
+    candidates: list[Candidate]  # best first, the excluded last; none where no rows arrive
+    average_gain: float | None  # where it is a bar to clear: under gain ratio
+    stop: int | None  # why the method would not split here: a reason in `engine.kernels.layout`
+
+
+def report_on(study: Study, node_id: int, progress: Progress | None = None) -> NodeReport:
+    """Works for ghosts too."""
+    progress = progress or Progress()
+    node, recipe = study.tree.node(node_id), study.tree.recipe
+    portion = portion_at(node, study.table, study.fit)
+    if not len(portion.rows):
+        return NodeReport(node, portion, 0.0, [], None, layout.TOO_SMALL)
+    sample = training_sample(study.table, study.fit)
+    scores = score_node(sample, recipe, portion, progress)
+    unbound = scores
+    if any(s.status in (layout.TOO_FEW_ROWS, layout.NO_GAIN) for s in scores.columns):
+        unbound = score_node(sample, relaxed(recipe), portion, progress)
+
+    candidates, asked = [], node.split if not node.is_leaf else None
+    for column, (score, free) in enumerate(zip(scores.columns, unbound.columns, strict=True)):
+        progress.check()
+        split = score.split or free.split
+        figures = split and figures_of(split, sample, recipe, portion, score.penalty)
+        excluded = _exclusion(score, split, recipe, scores.average_gain)
+        candidate = Candidate(
+            sample.dataset.fields[column], figures, best=column == scores.winner, excluded=excluded
+        )
+        if asked and asked.column == column:
+            candidate = replace(candidate, chosen=True)
+            if not split or (split.threshold, split.groups) != (asked.threshold, asked.groups):
+                actual = figures_of(asked, sample, recipe, portion, score.penalty)
+                candidate = replace(candidate, figures=actual, columns_best=figures, excluded=None)
+        candidates.append(candidate)
+
+    node_impurity = float(impurity(portion_totals(sample, portion), recipe.criterion)[0])
+    return NodeReport(
+        node,
+        portion,
+        node_impurity,
+        sorted(candidates, key=lambda candidate: _rank(candidate, node_impurity)),
+        scores.average_gain if recipe.criterion == "gain-ratio" else None,
+        scores.winner if scores.winner < 0 else None,
+    )
+
+
+def figures_of(
+    split: Split, sample: Sample, recipe: Recipe, portion: Portion, penalty: float = 0.0
+) -> Figures:
+    branches, blanks = branch_totals(split, sample, recipe, portion)
+    is_regression = sample.dataset.is_regression
+    measure = "squared-error" if is_regression else "gain"
+    weights = weight_of(branches, measure)
+    known, unknown = float(weights.sum()), float(weight_of(blanks, measure))
+    known_share = known / (known + unknown)
+    plain_gain = _decrease(branches, measure)
+    gain = plain_gain * known_share - penalty
+    information = float(entropy(np.append(weights, unknown)))
+    ratio, gini_index, score = None, None, gain
+    if not is_regression:
+        ratio = gain / information if information > layout.C45_TIE else 0.0
+        gini_index = float(losses(branches, "gini").sum()) / known
+        by_criterion = {"gain-ratio": ratio, "gini": _decrease(branches, "gini") * known_share}
+        score = by_criterion.get(recipe.criterion, gain)
+    return Figures(
+        split,
+        branches,
+        blanks,
+        known_share,
+        plain_gain,
+        penalty,
+        gain,
+        information,
+        ratio,
+        gini_index,
+        score,
+    )
+
+
+def _decrease(branches: FloatGrid, criterion: str) -> float:
+    weights = weight_of(branches, criterion)
+    if criterion == "squared-error":
+        means = branches[:, 1]
+        return float(np.average((means - np.average(means, weights=weights)) ** 2, weights=weights))
+    after = losses(branches, criterion).sum() / weights.sum()
+    return max(0.0, float(impurity(branches.sum(axis=0), criterion) - after))
+
+
+def _rank(candidate: Candidate, node_impurity: float) -> tuple[bool, bool, float]:
+    if not candidate.figures:
+        return True, True, np.inf
+    # Rounded, so that tied columns stay in the table's order.
+    score = round(candidate.figures.score / (node_impurity or 1), 10)
+    leads = candidate.best and not candidate.columns_best
+    return candidate.excluded is not None, not leads, -score
+
+
+def _exclusion(
+    score: ColumnScore, split: Split | None, recipe: Recipe, average: float
+) -> str | None:
+    least = counted(recipe.min_leaf, "row")
+    if score.status == layout.ONE_VALUE:
+        return "It has only one value here, or none."
+    if score.status == layout.TOO_FEW_ROWS:
+        if split and split.threshold is None and not split.groups:
+            return f"Fewer than two of its branches would have {least}."
+        if recipe.method == "c45":
+            return (
+                f"No cut leaves enough rows on each side (at least {recipe.min_leaf:g}; C4.5 asks "
+                "for up to 25 in a large node) between values more than 0.00001 apart."
+            )
+        return f"No split of it leaves {least} on each side."
+    return {
+        layout.NO_GAIN: "No cut that C4.5 allows gains anything.",
+        layout.PENALISED: "Its gain is less than C4.5's penalty for trying so many cuts.",
+        layout.BELOW_AVERAGE: f"Its gain is below the average, {average:.3f}, so its ratio doesn't count.",
+        layout.BELOW_MIN_GAIN: f"Its gain is below the limit of {recipe.min_gain:g}.",
+    }.get(score.status)

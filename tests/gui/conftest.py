@@ -1,0 +1,73 @@
+"""The real window, with its settings, logs and recovery files in a folder of the test's own."""
+
+import threading
+from pathlib import Path
+
+import platformdirs
+import pytest
+from PySide6.QtCore import QSettings
+
+from dtree_gui import theme
+from dtree_gui.samples import SAMPLES
+from dtree_gui.window import MainWindow
+
+
+class Driver:
+    def __init__(self, qtbot):
+        self.qtbot = qtbot
+        self.window = MainWindow()
+        self.window.resize(1366, 768)
+        self.space = self.window.workspace
+        self.document = self.space.document
+        with qtbot.waitExposed(self.window):
+            self.window.show()
+
+    def settle(self):
+        """Wait until all background work has ended."""
+        self.qtbot.waitUntil(lambda: not self.document.jobs.is_busy(), timeout=120_000)
+
+    def open(self, source):
+        """Open a path, or a sample by its title, dropping any unsaved work."""
+        self.document.mark_saved(self.document.project_path, self.document.work)
+        if isinstance(source, Path):
+            self.window.open_file(source)
+        else:
+            self.space.opening.open_sample(next(s for s in SAMPLES if s.title == source))
+        self.settle()
+        return self
+
+    def close(self):
+        self.document.mark_saved(self.document.project_path, self.document.work)
+        assert self.window.close()
+        self.window.deleteLater()
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path, monkeypatch):
+    QSettings.setPath(
+        QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings")
+    )
+    monkeypatch.setattr(platformdirs, "user_log_path", lambda *_, **__: tmp_path / "log")
+    monkeypatch.setattr(platformdirs, "user_data_path", lambda *_, **__: tmp_path / "data")
+
+
+@pytest.fixture
+def start_app(qapp, qtbot):
+    """Starts a window each time it is called. The test fails if one leaves a thread behind."""
+    qapp.setStyle("Fusion")
+    theme.apply(qapp, theme.LIGHT)
+    threads, drivers = set(threading.enumerate()), []
+
+    def start():
+        drivers.append(Driver(qtbot))
+        return drivers[-1]
+
+    yield start
+    for driver in drivers:
+        driver.close()
+    assert set(threading.enumerate()) <= threads
+
+
+@pytest.fixture
+def app(start_app):
+    return start_app()
