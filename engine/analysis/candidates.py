@@ -52,6 +52,12 @@ class Candidate:
     best: bool = False  # the method's own pick for these rows, even where the node is a leaf
     excluded: str | None = None  # why it may not compete
     columns_best: Figures | None = None  # if the node's split on this column is another one
+    status: int = layout.COMPETES
+
+    @property
+    def is_pick(self) -> bool:
+        """Whether `figures` are of the very split that the method would make here."""
+        return self.best and not self.columns_best
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +68,12 @@ class NodeReport:
     candidates: list[Candidate]  # best first, the excluded last; none where no rows arrive
     average_gain: float | None  # where it is a bar to clear: under gain ratio
     stop: int | None  # why the method would not split here: a reason in `engine.kernels.layout`
+
+    def are_tied(self, one: Figures, other: Figures) -> bool:
+        recipe = self.node.tree.recipe
+        in_bits = recipe.method == "c45" and recipe.criterion in ("gain", "gain-ratio")
+        tie = layout.C45_TIE if in_bits else layout.RELATIVE_TIE * self.impurity
+        return abs(one.score - other.score) <= tie
 
 
 def report_on(study: Study, node_id: int, progress: Progress | None = None) -> NodeReport:
@@ -83,9 +95,8 @@ def report_on(study: Study, node_id: int, progress: Progress | None = None) -> N
         split = score.split or free.split
         figures = split and figures_of(split, sample, recipe, portion, score.penalty)
         excluded = _exclusion(score, split, recipe, scores.average_gain)
-        candidate = Candidate(
-            sample.dataset.fields[column], figures, best=column == scores.winner, excluded=excluded
-        )
+        field, best = sample.dataset.fields[column], column == scores.winner
+        candidate = Candidate(field, figures, best=best, excluded=excluded, status=score.status)
         if asked and asked.column == column:
             candidate = replace(candidate, chosen=True)
             if not split or (split.threshold, split.groups) != (asked.threshold, asked.groups):
@@ -151,8 +162,7 @@ def _rank(candidate: Candidate, node_impurity: float) -> tuple[bool, bool, float
         return True, True, np.inf
     # Rounded, so that tied columns stay in the table's order.
     score = round(candidate.figures.score / (node_impurity or 1), 10)
-    leads = candidate.best and not candidate.columns_best
-    return candidate.excluded is not None, not leads, -score
+    return candidate.excluded is not None, not candidate.is_pick, -score
 
 
 def _exclusion(

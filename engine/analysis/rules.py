@@ -1,0 +1,99 @@
+"""The tree as a table of rules, a row per leaf. Its figures are on the training rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.kernels.arrays import Floats, Longs
+from engine.model.conditions import leaf_rules, rule_of, rule_text
+from engine.model.tree import ROOT, SQUARED_ERROR, Tree
+
+
+@dataclass(frozen=True)
+class RuleRow:
+    """A figure is None where it doesn't apply to the target, or no row reaches the leaf."""
+
+    node_id: int
+    rule: str
+    prediction: str | float  # a class, or the mean
+    rows: float
+    accuracy: float | None
+    lift: float | None
+    spread: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class RuleRows:
+    """The leaves from left to right. The arrays hold NaN where a `RuleRow` has None."""
+
+    tree: Tree
+    node_ids: Longs
+    answers: Floats  # a class code, or the mean
+    rows: Floats  # real rows, whatever the class weights
+    accuracy: Floats  # the share of those rows that have the predicted class
+    lift: Floats  # that share, over the class's share of all rows
+    spread: Floats  # the standard deviation of a number target
+
+    def __len__(self) -> int:
+        return len(self.node_ids)
+
+    def __iter__(self) -> Iterator[RuleRow]:
+        """Much quicker than `row` for each."""
+        for position, (_, rule) in enumerate(leaf_rules(self.tree)):
+            yield self._row(position, rule_text(rule))
+
+    def row(self, position: int, most: int | None = None) -> RuleRow:
+        """Each condition names at most `most` categories."""
+        node = self.tree.node(self.node_ids[position])
+        return self._row(position, rule_text(rule_of(node), most))
+
+    def _row(self, position: int, rule: str) -> RuleRow:
+        node = self.tree.node(self.node_ids[position])
+        figures = (float(each[position]) for each in (self.accuracy, self.lift, self.spread))
+        known = (None if figure != figure else figure for figure in figures)
+        return RuleRow(node.id, rule, node.prediction, node.rows, *known)
+
+    def order(self, by: str, descending: bool = False) -> Longs:
+        """Positions sorted by a field of `RuleRow`. Rules sort as drawn; missing figures go last."""
+        if by == "prediction" and not self.tree.is_regression:
+            key = np.argsort(self.tree.target.display_order())[self.answers.astype(np.int64)]
+        elif by == "rule":
+            key = np.arange(len(self))
+        else:
+            key = self.answers if by == "prediction" else getattr(self, by)
+        # Among equals, the rule that covers more rows matters more.
+        return np.lexsort((-self.rows, np.round(-key if descending else key, 12)))
+
+
+def rule_rows(tree: Tree) -> RuleRows:
+    """Needs no table."""
+    ids = _leaves_left_to_right(tree)
+    rows, nothing = tree.row_counts[ids], np.full(len(ids), np.nan)
+    divisor = np.where(rows > 0, rows, np.nan)
+    if tree.is_regression:
+        spread = np.sqrt(tree.totals[ids, SQUARED_ERROR] / divisor)
+        return RuleRows(tree, ids, tree.answers[ids, 0], rows, nothing, nothing, spread)
+    codes = tree.predicted_class[ids]
+    accuracy = tree.totals[ids, codes] / np.array(tree.class_weights)[codes] / divisor
+    lift = accuracy / (tree.root.counts / tree.root.rows)[codes]
+    return RuleRows(tree, ids, codes.astype(float), rows, accuracy, lift, nothing)
+
+
+def _leaves_left_to_right(tree: Tree) -> Longs:
+    ids = tree.ids[1:]
+    parents = tree.parent[ids]
+    place = ids - tree.first_child[parents]
+    one_per_value = np.isnan(tree.threshold[parents]) & (tree.group_count[parents] == 0)
+    columns = np.where(one_per_value, tree.column[parents], -1)
+    for column in np.unique(columns[one_per_value]):
+        asked = columns == column
+        place[asked] = np.argsort(tree.features[column].display_order())[place[asked]]
+    ids = ids[np.lexsort((place, parents))]
+    leaves_before = np.cumsum(tree.leaves_below[ids]) - tree.leaves_below[ids]
+    eldest = np.searchsorted(tree.parent[ids], tree.parent[ids])
+    offset = np.zeros(tree.id_count)
+    offset[ids], offset[ROOT] = leaves_before - leaves_before[eldest], 0
+    for level in tree.levels[1:]:
+        offset[level] += offset[tree.parent[level]]
+    return tree.leaf_ids[np.argsort(offset[tree.leaf_ids])]
