@@ -1,0 +1,1 @@
+"""A typed case: reading it, classifying it, and finding what would change its answer."""

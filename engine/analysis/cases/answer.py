@@ -1,0 +1,122 @@
+"""A tree's answer for a typed case, with its reasons in words."""
+
+import math
+from dataclasses import dataclass
+
+from engine.analysis.cases.journey import Journey, travel
+from engine.analysis.cases.parsing import read_line
+from engine.analysis.cases.parts import Line, NotUnderstood
+from engine.analysis.cases.vocabulary import Vocabulary
+from engine.model.conditions import rule_of, rule_text
+from engine.model.tree import Node, Tree
+from engine.phrases import amount, counted, figure, listed, percent, quoted
+from engine.tables.field import Field, Kind
+from engine.tables.table import Table
+
+MOST_PATHS = 3  # put into words
+MOST_NAMES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    prediction: str | float
+    probabilities: dict[str, float]  # empty for a number target
+    values: dict[str, str | float | None]  # None where unknown or blank
+    path: list[int]  # root first, to the leaf with the largest share
+    notes: list[str]
+    shares: dict[int, float]  # of the case, by node
+    explanation: str
+    verdict: str  # the prediction as it is shown, with its probability
+    support: str  # the rows behind it
+    journey: Journey
+
+
+def classify_text(tree: Tree, text: str, table: Table | None = None) -> Answer:
+    """`table` only tells the columns of a whole pasted row. Raises `NotUnderstood`."""
+    return classify_line(tree, read_line(Vocabulary(tree, table), text))
+
+
+def classify_line(tree: Tree, line: Line) -> Answer:
+    if problems := line.problems:
+        raise NotUnderstood("\n".join(part.problem for part in problems), problems[0].choices)
+    journey = travel(tree, line.case)
+    return Answer(
+        journey.prediction,
+        {} if tree.is_regression else dict(zip(tree.classes, journey.blend.tolist(), strict=True)),
+        {f.name: _plain(f, line.case.get(c, math.nan)) for c, f in enumerate(tree.features)},
+        [node.id for node in journey.main_leaf.path],
+        [*line.notes, *_notes(journey)],
+        journey.shares,
+        _explanation(journey),
+        verdict_of(journey),
+        _support(journey),
+        journey,
+    )
+
+
+def verdict_of(journey: Journey) -> str:
+    if journey.tree.is_regression:
+        return figure(journey.blend[0])
+    return f"{journey.prediction}  {percent(journey.blend[journey.predicted_class])}"
+
+
+def _plain(field: Field, value: float) -> str | float | None:
+    if math.isnan(value):
+        return None
+    return value if field.kind is Kind.NUMBER else field.format(value)
+
+
+def _support(journey: Journey) -> str:
+    tree, leaf = journey.tree, journey.main_leaf
+    if len(journey.leaves) > 1:
+        return f"a blend of {len(journey.leaves):,} leaves"
+    if not leaf.rows:
+        return "no such rows; the answer of the node above"
+    rows = counted(leaf.rows, "row")
+    if tree.is_regression:
+        return f"mean of {rows}, ± {figure(leaf.spread)}"
+    weighted = ", before class weights" if tree.is_weighted else ""
+    return f"{amount(leaf.counts[journey.predicted_class])} of {rows}{weighted}"
+
+
+def _explanation(journey: Journey) -> str:
+    tree, shares = journey.tree, journey.shares
+    if tree.root.is_leaf:
+        return "The tree is a single leaf, so every case gets this answer."
+    if len(journey.leaves) == 1:
+        rule = rule_text(rule_of(journey.main_leaf), MOST_NAMES)
+        return f"It follows the path {rule}." if journey.unmatched else f"Because {rule}."
+    leaves = sorted(journey.leaves, key=lambda leaf: -shares[leaf])
+    lines = []
+    for leaf in (Node(tree, leaf) for leaf in leaves[:MOST_PATHS]):
+        answer = figure(leaf.mean) if tree.is_regression else leaf.prediction
+        rule = rule_text(rule_of(leaf), MOST_NAMES)
+        lines.append(f"{percent(shares[leaf.id])}: {rule} → {answer}")
+    if rest := leaves[MOST_PATHS:]:
+        share = percent(sum(shares[leaf] for leaf in rest))
+        lines.append(f"{share}: {counted(len(rest), 'other path')}")
+    return "\n".join(lines)
+
+
+def _notes(journey: Journey) -> list[str]:
+    fields, case, notes = journey.tree.features, journey.case, []
+
+    def subject(columns: list[int]) -> str:
+        names = listed([quoted(fields[column].name) for column in columns], most=MOST_NAMES)
+        return f"{names} {'is' if len(columns) == 1 else 'are'}"
+
+    if unknown := journey.unknown:
+        rows = "weighted rows" if journey.tree.is_weighted else "rows"
+        notes.append(
+            f"{subject(unknown)} unknown, so the answer blends the branches by their {rows}."
+        )
+    unmatched = sorted(journey.unmatched)
+    if blanks := [column for column in unmatched if math.isnan(case[column])]:
+        notes.append(f"{subject(blanks)} blank, so the case goes where the tree sends blanks.")
+    notes += [
+        f"{quoted(fields[column].name)} has no branch for {quoted(fields[column].format(case[column]))}"
+        " on this path, so it counts as a blank there."
+        for column in unmatched
+        if column not in blanks
+    ]
+    return notes

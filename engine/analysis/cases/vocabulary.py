@@ -1,0 +1,160 @@
+"""The words that a tree understands: its columns' names and values."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from engine.analysis.cases.pieces import ANY_SEPARATOR, in_quotes, protected, unquoted
+from engine.model.tree import Tree
+from engine.tables.dates import looks_like_date
+from engine.tables.field import Field, Kind
+from engine.tables.numbers import looks_like_number
+from engine.tables.table import Table
+from engine.tables.values import fold, parse_value
+
+Case = Mapping[int, float]  # by position in `Tree.features`; NaN is a blank, and absent is unknown
+Meanings = dict[int, float]  # the columns that a word could be about, each with its value there
+
+BLANK_WORD = "(blank)"
+_YES = frozenset(
+    ("yes", "y", "true", "t", "1", "ja", "wahr", "oui", "vrai", "sí", "是", "有", "да")
+)
+_NO = frozenset(("no", "n", "false", "f", "0", "nein", "falsch", "non", "faux", "否", "无", "нет"))
+_NEGATIONS = ("without", "not", "non-", "non", "no", "!", "没有", "不", "无", "非")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(?:\.([0-9]{1,25}))?(?:e[-+][0-9]{2})?")
+_GROUPED = re.compile(r"[^,]*,(?:\d{2,3},)*\d{3}(?!\d)[^,]*")
+
+
+class Vocabulary:
+    def __init__(self, tree: Tree, table: Table | None = None) -> None:
+        self.fields, self.target = tree.features, tree.target
+        tested = set(tree.tested_columns)
+        self.tested_first = sorted(range(len(self.fields)), key=lambda c: c not in tested)
+        self.columns = {field.name: column for column, field in enumerate(self.fields)}
+        self.row_names = (
+            [column.name for column in table.columns]
+            if table
+            else [*self.columns, self.target.name]
+        )
+        self._names: dict[str, list[str]] = defaultdict(list)
+        for name in dict.fromkeys([*self.columns, self.target.name, *self.row_names]):
+            self._names[fold(name)].append(name)
+        self._holders: dict[str, dict[int, None]] = defaultdict(dict)
+        for column in self.tested_first:
+            for label in (*self.fields[column].categories, *self.fields[column].spellings):
+                self._holders[fold(label)][column] = None
+        self._switches = {
+            column: pair for column, field in enumerate(self.fields) if (pair := _no_and_yes(field))
+        }
+        self.has_numbers = any(field.kind is Kind.NUMBER for field in self.fields)
+        self.longest_name = max(map(len, self._names))
+        self.most_separators = _most_separators(self._names) + _most_separators(self._holders)
+
+    def name(self, text: str) -> str | None:
+        """The name of the column that is meant, which need not be one of the tree's."""
+        text = unquoted(text)
+        alike = self._names.get(fold(text), [])
+        return text if text in alike else alike[0] if len(alike) == 1 else None
+
+    def value(self, column: int, text: str) -> float | None:
+        """NaN for a blank; None for an unseen category or an unreadable number."""
+        value, word = read_value(self.fields[column], text), fold(unquoted(text))
+        if value is None and column in self._switches and (word in _YES or word in _NO):
+            return self._switches[column][word in _YES]
+        return value
+
+    def holders(self, text: str) -> Meanings:
+        """The category columns that have this value."""
+        text, found = unquoted(text), {}
+        for column in self._holders.get(fold(text), ()):
+            if (value := parse_value(self.fields[column], text)) is not None:
+                found[column] = value
+        return found
+
+    def meanings(self, text: str) -> Meanings:
+        """What a word without a column's name could say. Numbers fit too many to list here."""
+        if found := self.holders(text):
+            return found
+        if looks_like_date(unquoted(text)):
+            dates = (c for c in self.tested_first if self.fields[c].kind is Kind.DATE)
+            return {c: value for c in dates if (value := self.value(c, text)) is not None}
+        return {} if is_number(text) else self._switched(fold(text))
+
+    def _switched(self, word: str) -> Meanings:
+        """Yes/no columns set by name, as in "windy" and "no wind"."""
+        if word in _YES or word in _NO or not word:
+            return {}
+        stems = [(word, True)]
+        stems += [(word.removeprefix(no), False) for no in _NEGATIONS if word.startswith(no)]
+        for is_whole in (True, False):
+            for stem, is_yes in stems:
+                keys = (
+                    [stem] if is_whole else [k for k in self._names if stem and k.startswith(stem)]
+                )
+                names = [name for key in keys for name in self._names.get(key, ())]
+                columns = [self.columns[name] for name in names if name in self.columns]
+                found = {c: self._switches[c][is_yes] for c in columns if c in self._switches}
+                if columns:
+                    return found if len(columns) == 1 or len(found) > 1 else {}
+        return {}
+
+    def written(self, column: int, value: float) -> str:
+        """A part that is read back as exactly this value."""
+        field = self.fields[column]
+        name, shown = protected(field.name, is_name=True), protected(field.format(value))
+        if math.isnan(value):
+            shown = "" if column in self.holders(BLANK_WORD) else BLANK_WORD
+        if self.holders(f"{name}={shown}"):
+            name = in_quotes(field.name)
+        return f"{name}={shown}"
+
+    def line(self, case: Case) -> str:
+        return ", ".join(self.written(column, value) for column, value in case.items())
+
+
+def read_value(field: Field, text: str) -> float | None:
+    """As `parse_value`, with quotation marks and the word for a blank."""
+    text = unquoted(text)
+    if field.kind is Kind.NUMBER and (plain := _PLAIN_NUMBER.fullmatch(text)):
+        # The short way matters for a row of thousands of columns.
+        if field.decimal != "," or len(plain[1] or "") != 3:
+            return float(text) + 0.0
+    value = parse_value(field, text)
+    return math.nan if value is None and fold(text) in (BLANK_WORD, "blank") else value
+
+
+def is_number(text: str) -> bool:
+    return looks_like_number(fold(unquoted(text)))
+
+
+def is_unknown(text: str) -> bool:
+    return fold(text) == "?"
+
+
+def owns_its_commas(field: Field, text: str) -> bool:
+    """Whether the commas in a number are in its column's own format, and so don't separate."""
+    if field.kind is not Kind.NUMBER or "," not in text or unquoted(text) != text.strip():
+        return True
+    return ", " not in text and (field.decimal == "," or bool(_GROUPED.fullmatch(text)))
+
+
+def shown_value(field: Field, value: float) -> str:
+    return BLANK_WORD if math.isnan(value) else field.format(value)
+
+
+def _no_and_yes(field: Field) -> tuple[float, float] | None:
+    if field.kind is Kind.NUMBER:
+        return (0.0, 1.0) if field.two_values == (0, 1) else None
+    if len(field.categories) > 3:
+        return None
+    name, words = fold(field.name), [fold(label) for label in field.categories]
+    denials = _NO | {no + name for no in _NEGATIONS}
+    no = [code for code, word in enumerate(words) if word in denials]
+    yes = [code for code, word in enumerate(words) if word in _YES or word == name]
+    is_a_scale = len(words) == 3 and "1" in words
+    return (float(no[0]), float(yes[0])) if len(no) == len(yes) == 1 and not is_a_scale else None
+
+
+def _most_separators(words: Iterable[str]) -> int:
+    return max((len(ANY_SEPARATOR.findall(word)) for word in words), default=0)
