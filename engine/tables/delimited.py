@@ -173,11 +173,15 @@ class _Rows:
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(data),
-                pyarrow.csv.ReadOptions(False, len(data) + 1, column_names=names),
-                pyarrow.csv.ParseOptions(
-                    self.separator, newlines_in_values=True, ignore_empty_lines=False
+                pyarrow.csv.ReadOptions(
+                    use_threads=False, block_size=len(data) + 1, column_names=names
                 ),
-                pyarrow.csv.ConvertOptions(False, dict.fromkeys(names, pa.string())),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                ),
             )
         except pa.ArrowInvalid:
             return False
