@@ -1,0 +1,115 @@
+"""The slim row above the table."""
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QToolButton, QWidget
+
+from dtree_gui import theme
+from dtree_gui.table.browsing import Browsing
+from dtree_gui.table.commands import Commands
+from dtree_gui.table.painting import draw_text
+from dtree_gui.widgets.basics import describe, tooltip
+
+TYPING_PAUSE_MS = 180
+
+
+class _Line(QLabel):
+    """Gives way when room is short; its tooltip has the whole text."""
+
+    def __init__(self, muted: bool = False) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._muted = muted
+
+    def say(self, text: str) -> None:
+        self.setText(" ".join(text.split()))
+        self.setToolTip(tooltip(text))
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(4, 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.scheme()
+        with QPainter(self) as painter:
+            draw_text(
+                painter, self.rect(), self.text(), colours.muted if self._muted else colours.text
+            )
+
+
+class _FindField(QLineEdit):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.clear()
+        else:
+            super().keyPressEvent(event)
+
+
+def _button(act: QAction, flat: bool = True) -> QToolButton:
+    button = QToolButton(autoRaise=flat)
+    button.setDefaultAction(act)
+    button.setAccessibleName(act.text().replace("&", ""))
+    return button
+
+
+class Bar(QWidget):
+    def __init__(self, browsing: Browsing, commands: Commands) -> None:
+        super().__init__()
+        self._browsing, self._commands = browsing, commands
+        self.caption, self.credit = _Line(), _Line(muted=True)
+        self.caption.setObjectName("rows_shown")
+        self.show_all, self.wrong = _button(commands.show_all, False), _button(commands.only_wrong)
+        self.columns, self.reading = _button(commands.columns), _button(commands.reading)
+        self.field = _FindField(placeholderText="Find", clearButtonEnabled=True)
+        self.field.setFixedWidth(7 * self.fontMetrics().height())
+        tip = "Show the rows that have this in any cell. Return goes to the next such cell."
+        describe(self.field, "Find in table", tip)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(8, 1, 2, 2)
+        layout.setSpacing(4)
+        layout.addWidget(self.caption)
+        layout.addWidget(self.show_all)
+        layout.addWidget(self.credit, 1)
+        for widget in (self.wrong, self.field, self.columns, self.reading):
+            layout.addWidget(widget)
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
+        self._pause.timeout.connect(self._find)
+        self.field.textChanged.connect(lambda: self._pause.start())
+        self.field.returnPressed.connect(self._find_next)
+        commands.find.triggered.connect(self._focus_field)
+        commands.show_all.triggered.connect(self.field.clear)
+        commands.document.opened.connect(self.field.clear)
+        browsing.changed.connect(self._refresh)
+
+    def _find(self) -> None:
+        self._pause.stop()
+        self._browsing.find(self.field.text().strip())
+
+    def _find_next(self) -> None:
+        self._find()
+        self._commands.go_to_next_found()
+
+    def _focus_field(self) -> None:
+        self.field.setFocus()
+        self.field.selectAll()
+
+    def _refresh(self) -> None:
+        browsing, document = self._browsing, self._commands.document
+        sample = document.source.sample if document.source else None
+        self.caption.say(browsing.caption)
+        self.caption.setFont(theme.scaled_font(bold=browsing.is_narrowed))
+        self.credit.say(f"·  {sample.credit}" if sample and not browsing.is_narrowed else "")
+        self.show_all.setVisible(browsing.is_narrowed)
+        self.wrong.setVisible(document.tree is not None and not document.tree.is_regression)
+        if not self._pause.isActive() and self.field.text().strip() != browsing.text:
+            self.field.setText(browsing.text)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.scheme()
+        tint = 0.13 if self._browsing.is_narrowed else 0
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colours.line)
+            ground = theme.mixed(colours.window, colours.accent, tint)
+            painter.fillRect(self.rect().adjusted(0, 0, 0, -1), ground)

@@ -1,0 +1,87 @@
+"""Copying the selected cells, and pasting over cells."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QByteArray, QMimeData, Qt
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from dtree_gui.table.grid import Grid
+from engine.analysis.cell_blocks import block_of, tab_separated, with_block
+from engine.errors import UserError
+from engine.phrases import counted, quoted
+from engine.progress import Progress
+
+SMALL_BYTES = 2_000_000
+MOST_COPIED_BYTES = 1_000_000_000
+MOST_PASTED_CELLS, MOST_PASTED_CHARACTERS = 5_000, 500_000
+OVER_CELLS, AS_NEW_TABLE = "Paste over Cells", "Open as a New Table"
+
+
+def copy_selection(grid: Grid) -> None:
+    """Every selected row by every selected column. Whole columns come with their names."""
+    rows, columns = grid.selected_rows(), grid.selected_columns()
+    is_one_cell = len(rows) == len(columns) == 1
+    with_names = len(grid.heads.selected) == len(columns) and not is_one_cell
+
+    def work(progress: Progress) -> QByteArray:
+        text = QByteArray()
+        for piece in tab_separated(columns, rows, with_names, progress):
+            if text.append(piece).size() > MOST_COPIED_BYTES:
+                raise UserError("That is over 1 GB of text, too much to copy. Select fewer cells.")
+        return text
+
+    grid.rows_model.document.jobs.start("copy", work, _put_on_clipboard, "Copying")
+
+
+def _put_on_clipboard(text: QByteArray) -> None:
+    if text.size() <= SMALL_BYTES:
+        QApplication.clipboard().setText(bytes(text.data()).decode())
+    else:  # as bytes it is handed over without being converted or copied
+        content = QMimeData()
+        content.setData("text/plain", text)
+        QApplication.clipboard().setMimeData(content)
+
+
+def paste_at_cursor(grid: Grid, open_as_table: Callable[[], object]) -> None:
+    """One value goes into the cell. Several could be meant either way, so the user is asked."""
+    model, corner, text = grid.rows_model, grid.currentIndex(), QApplication.clipboard().text()
+    if not text.strip() or not corner.isValid():
+        open_as_table()
+        return
+    if len(parts := grid.selectionModel().selection()) == 1:
+        corner = model.index(parts[0].top(), parts[0].left())
+    try:
+        block = block_of(text) if len(text) <= MOST_PASTED_CHARACTERS else []
+    except UserError as error:
+        model.document.failed.emit(str(error))
+        return
+    width = max(map(len, block), default=0)
+    rows = model.rows[corner.row() :][: len(block)].tolist()
+    names = [column.name for column in model.columns[corner.column() :][:width]]
+
+    def overwrite() -> None:
+        model.document.change_table("Paste Cells", lambda t, _: with_block(t, rows, names, block))
+
+    if len(block) == width == 1:
+        overwrite()
+        return
+    box = QMessageBox(
+        QMessageBox.Icon.Question, "Paste", "", QMessageBox.StandardButton.Cancel, grid
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    accept = QMessageBox.ButtonRole.AcceptRole
+    if not 0 < len(block) * width <= MOST_PASTED_CELLS:
+        box.setText("That is too much to paste over cells. Open it in place of this table?")
+    elif (len(rows), len(names)) != (len(block), width):
+        box.setText("The copied cells don't fit here. Open them in place of this table?")
+    else:
+        box.setText(
+            f"Paste {counted(len(block), 'row')} of {counted(width, 'cell')} over those from row "
+            f"{rows[0] + 1:,} of {quoted(names[0])} on, or open them in place of this table?"
+        )
+        box.addButton(OVER_CELLS, accept).clicked.connect(overwrite)
+    box.addButton(AS_NEW_TABLE, accept).clicked.connect(
+        open_as_table, Qt.ConnectionType.QueuedConnection
+    )
+    box.open()

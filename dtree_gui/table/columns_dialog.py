@@ -1,0 +1,148 @@
+"""All the columns as a list, to change many at once."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QTreeView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from dtree_gui.document import Document
+from dtree_gui.table.model import TOP, Index, Role
+from dtree_gui.table.roles import ColumnActions, role_text
+from dtree_gui.table.summaries import Summaries
+from dtree_gui.widgets.basics import describe, plain_label, tooltip
+from engine.tables.column import Column
+
+HEADINGS = ("Column", "Kind", "Role", "Values")
+
+
+class _ColumnList(QAbstractTableModel):
+    def __init__(self, document: Document, summaries: Summaries, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._document, self._summaries = document, summaries
+        self.columns: list[Column] = []
+
+    def list_matching(self, text: str) -> None:
+        table = self._document.table
+        columns = [c for c in table.columns if text in c.name.casefold()] if table else []
+        if [c.name for c in columns] == [c.name for c in self.columns]:
+            self.columns = columns  # and the selection stays
+        else:
+            self.beginResetModel()
+            self.columns = columns
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(HEADINGS)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        return HEADINGS[section] if role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        column = self.columns[index.row()]
+        if HEADINGS[index.column()] == "Values":
+            text = summary.text if (summary := self._summaries.of(column)) else "…"
+        else:
+            texts = column.name, column.field.kind.capitalize(), role_text(self._document, column)
+            text = texts[index.column()]
+        return text if role == Role.DisplayRole else tooltip(text)
+
+
+class ColumnsDialog(QDialog):
+    """Each change is made at once, and is one step to undo."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        document: Document,
+        summaries: Summaries,
+        go_to: Callable[[str], None],
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Columns")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._model, self._go_to = _ColumnList(document, summaries, self), go_to
+        self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
+        describe(self.search, "Find a column", "List only the columns whose name has this in it")
+        self.list = QTreeView(rootIsDecorated=False, uniformRowHeights=True, itemsExpandable=False)
+        self.list.setAccessibleName("Columns")
+        self.list.setModel(self._model)
+        self.list.setSelectionMode(QTreeView.SelectionMode.ExtendedSelection)
+        self.list.setAlternatingRowColors(True)
+        # The header of a list needs no selection, and would ask about every selected line.
+        self.list.header().setSelectionModel(QItemSelectionModel(self._model, self))
+        line = self.fontMetrics().height()
+        for section, width in enumerate((11, 5, 14)):
+            self.list.setColumnWidth(section, width * line)
+        self.changes = ColumnActions(self, document, self._chosen)
+        self._count = plain_label(muted=True, wrap=False)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.search)
+        layout.addWidget(self.list)
+        layout.addLayout(self._buttons())
+        self.resize(52 * line, 30 * line)
+        self.search.textChanged.connect(self._refresh)
+        self.list.selectionModel().selectionChanged.connect(self._enable)
+        self.list.doubleClicked.connect(self._show_in_table)
+        document.work_changed.connect(self._refresh)
+        summaries.arrived.connect(self.list.viewport().update)
+        self._refresh()
+
+    def _buttons(self) -> QHBoxLayout:
+        row, changes = QHBoxLayout(), self.changes
+        self.buttons: dict[QAction, QPushButton] = {}
+        for change in (changes.use, changes.set_aside, changes.predict):
+            button = self.buttons[change] = QPushButton(change.text(), autoDefault=False)
+            button.setToolTip(change.toolTip())
+            button.clicked.connect(change.trigger)
+            row.addWidget(button)
+        self._kind = QPushButton("&Read As", autoDefault=False)
+        describe(self._kind, "Read as", "Change the kind of the selected columns")
+        self._kind.setMenu(kinds := QMenu(self))
+        kinds.addActions(list(changes.kinds.values()))
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close.rejected.connect(self.reject)
+        row.addWidget(self._kind)
+        row.addWidget(self._count, 1)
+        row.addWidget(close)
+        return row
+
+    def _chosen(self) -> list[Column]:
+        parts = self.list.selectionModel().selection()
+        places = {place for part in parts for place in range(part.top(), part.bottom() + 1)}
+        return [self._model.columns[place] for place in sorted(places)]
+
+    def _refresh(self) -> None:
+        self._model.list_matching(self.search.text().strip().casefold())
+        self.list.viewport().update()
+        self._enable()
+
+    def _enable(self) -> None:
+        self.changes.refresh()
+        for change, button in self.buttons.items():
+            button.setEnabled(change.isEnabled())
+        count = len(self._chosen())
+        self._kind.setEnabled(count > 0)
+        self._count.setText(f"{count:,} of {len(self._model.columns):,} selected")
+
+    def _show_in_table(self, index: Index) -> None:
+        self._go_to(self._model.columns[index.row()].name)
+        self.accept()

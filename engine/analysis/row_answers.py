@@ -1,0 +1,66 @@
+"""What a tree answers for each row of its own table, and where it is wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.kernels.arrays import Flags, Floats
+from engine.learning.study import Study
+from engine.model.prediction import predict_table
+from engine.phrases import figure, percent
+from engine.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class RowAnswers:
+    study: Study
+    answers: Floats  # a class code, or the number
+    confidence: Floats
+    truth: Floats  # coded like `answers`
+    is_wrong: Flags  # never an excluded row, one without a target, or a number
+    is_held_out: Flags
+    wrong_count: int
+
+    def label(self, row: int) -> str:
+        tree, answer = self.study.tree, self.answers[row]
+        return figure(answer) if tree.is_regression else tree.classes[int(answer)]
+
+    def detail(self, row: int) -> str:
+        """The probability of a class, or how far a number lies above the true one."""
+        if not self.study.tree.is_regression:
+            return percent(self.confidence[row])
+        miss = self.answers[row] - self.truth[row]
+        if np.isnan(miss):
+            return ""
+        return ("+" if miss > 0 else "−" if miss < 0 else "") + figure(abs(miss))
+
+    def sentence(self, row: int) -> str:
+        tree, detail = self.study.tree, self.detail(row)
+        text = f"The tree predicts {self.label(row)}"
+        if np.isnan(self.truth[row]):
+            return f"{text}{f' ({detail})' if detail else ''}. The row has no {tree.target.name}."
+        truth = tree.target.format(self.truth[row])
+        if tree.is_regression:
+            return f"{text}; the row has {truth} (off by {detail})."
+        if self.answers[row] == self.truth[row]:
+            return f"{text} ({detail}), which is right."
+        return f"{text} ({detail}), which is wrong: the row has {truth}."
+
+    def sort_keys(self) -> Floats:
+        """By number; or by class, the surest rows of each first."""
+        tree = self.study.tree
+        if tree.is_regression:
+            return self.answers
+        places = np.argsort(tree.target.display_order())
+        return 2 * places[self.answers.astype(np.intp)] - self.confidence
+
+
+def answers_for_rows(study: Study, progress: Progress) -> RowAnswers:
+    table, tree = study.table, study.tree
+    found, truth = predict_table(tree, table, progress), table.values_as(tree.target)
+    is_wrong, is_held_out = np.zeros((2, table.row_count), bool)
+    if not tree.is_regression:
+        is_wrong = (found.answers != truth) & ~np.isnan(truth) & table.included
+    is_held_out[study.fit.holdout_rows] = True
+    count = int(np.count_nonzero(is_wrong))
+    return RowAnswers(study, found.answers, found.confidence, truth, is_wrong, is_held_out, count)
