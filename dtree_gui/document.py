@@ -20,7 +20,7 @@ from engine.learning.fitting import Fit, resized
 from engine.learning.recipes import for_another_target
 from engine.learning.study import Study, study_table, with_edit, with_edits
 from engine.model.options import Options
-from engine.model.tree import Node, Tree
+from engine.model.tree import ROOT, Node, Tree
 from engine.notices import Notice, Remedy
 from engine.progress import Progress
 from engine.tables.field import Kind
@@ -81,6 +81,12 @@ class Document(QObject):
     @property
     def options(self) -> Options:
         return self.work.options
+
+    @property
+    def predicts_number(self) -> bool:
+        return (
+            _target_of(self.table)[1] if self.table else bool(self.tree and self.tree.is_regression)
+        )
 
     @property
     def verdict(self) -> Verdict | None:
@@ -211,11 +217,13 @@ class Document(QObject):
         if count is None:
             self._show(study.tree, study)
             return
-        self.jobs.start(
-            "step",
-            lambda progress: tree_after(study.table, study.fit, count, progress),
-            lambda tree: self._show(tree, Study(study.table, study.fit, tree), count),
-        )
+        table, fit = study.table, study.fit
+
+        def take(tree: Tree) -> None:
+            self._show(tree, Study(table, fit, tree), count)
+            self.focus.select(int(fit.decisions.node[count - 1]) if count else ROOT)
+
+        self.jobs.start("step", lambda progress: tree_after(table, fit, count, progress), take)
 
     def _commit(self, label: str, work: Work, fit: Fit | None = None, merge: bool = False) -> None:
         if work != self.work:

@@ -148,7 +148,7 @@ def _scores(dataset: Dataset, training: Longs, tested: Longs, parts: list[Predic
         return NumberScores(targets[tested], answers, float(targets[training].mean()))
     probabilities = [part.probabilities for part in parts if part.probabilities is not None]
     return ClassScores(
-        dataset.target.field.categories,
+        dataset.target.field,
         targets[tested].astype(np.int64),
         answers.astype(np.int64),
         int(np.bincount(targets[training].astype(np.int64)).argmax()),

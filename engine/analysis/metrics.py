@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.kernels.arrays import FloatGrid, Floats, LongGrid, Longs
 from engine.learning.impurity import shares_of
+from engine.tables.field import Field
 
 Z_95 = 1.959964
 
@@ -15,11 +16,15 @@ Z_95 = 1.959964
 class ClassScores:
     """Answers against the truth, as class codes."""
 
-    classes: tuple[str, ...]
+    target: Field
     actual: Longs
     predicted: Longs
     commonest: int  # among the training rows
     probabilities: FloatGrid | None = None
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.target.categories
 
     @cached_property
     def confusion(self) -> LongGrid:

@@ -12,6 +12,7 @@ from engine.tables.table import Table
 from engine.tables.values import parse_value
 
 LIGHTEST_CLASS, HEAVIEST_CLASS = 0.001, 1_000_000
+MOST_MARKER_VALUES = 10
 
 
 def _shuffled_by_class(dataset: Dataset, rows: Longs, seed: int, purpose: int) -> Longs:
@@ -57,6 +58,17 @@ def holdout_marker(table: Table, holdout: float | str | None) -> tuple[str, str]
     named = [c.name for c in table.columns if holdout.startswith(f"{c.name}=")]
     name = max(named, key=len, default=holdout.partition("=")[0])
     return table.column(name.strip()).name, holdout[len(name) + 1 :]
+
+
+def possible_markers(table: Table) -> list[str]:
+    """COLUMN=VALUE for the columns of few values, the last column first."""
+    markers = []
+    for column in reversed(table.columns):
+        field = column.field
+        values = field.categories or [field.format(value) for value in field.two_values]
+        if column.name != table.target and 2 <= len(values) <= MOST_MARKER_VALUES:
+            markers += [f"{column.name}={value}" for value in values]
+    return markers
 
 
 def marked_holdout(table: Table, rows: Longs, name: str, text: str) -> Longs:
@@ -111,3 +123,8 @@ def typed_weights(text: str) -> dict[str, float]:
             f"Class weights are “balanced” or CLASS=WEIGHT,…; {quoted(part.strip(' ,'))} is neither."
         )
     return weights
+
+
+def weights_text(weights: dict[str, float]) -> str:
+    """What `typed_weights` reads."""
+    return ",".join(f"{name}={weight:g}" for name, weight in weights.items())

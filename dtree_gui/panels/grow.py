@@ -1,0 +1,141 @@
+"""The Grow panel: method, criterion, limits and class weights."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from dtree_gui.document import Document
+from dtree_gui.panels.class_weights import ClassWeights
+from dtree_gui.widgets.basics import Fold, plain_label
+from dtree_gui.widgets.fields import Choice, NumberField, form
+from engine.model.options import CRITERIA, METHODS
+
+METHOD_TIPS = {
+    "auto": "Tries CART and C4.5, and takes the smallest tree that predicts about as well as the best.",
+    "id3": "A branch for each category, by information gain, with no pruning: the textbook tree.",
+    "c45": "A branch for each category, by gain ratio, then pruned. Weka calls it J48.",
+    "cart": "Always two branches, by Gini or squared error, pruned to a size that validates.",
+}
+CRITERION_TIPS = {
+    None: "The method's own criterion.",
+    "gain": "How many bits of uncertainty about the answer a split removes.",
+    "gain-ratio": "Information gain, divided by how finely the split chops the rows.",
+    "gini": "How much a split lowers the chance that two rows of a branch differ in class.",
+    "squared-error": "How much a split lowers the variance of the target.",
+}
+MANY = 1_000_000
+# Option: label, tooltip, least and most, step, decimals, and what an empty field means.
+LIMITS = {
+    "max_depth": (
+        "Depth",
+        "At most this many questions from the top to an answer.",
+        (1, MANY),
+        1,
+        0,
+        "any",
+    ),
+    "max_leaves": (
+        "Leaves",
+        "At most this many answers; the best splits are made first.",
+        (2, MANY),
+        1,
+        0,
+        "any",
+    ),
+    "min_split": (
+        "Rows to split",
+        "A node with fewer rows is not split.",
+        (2, MANY),
+        1,
+        0,
+        "usual",
+    ),
+    "min_leaf": (
+        "Rows per leaf",
+        "A split must leave two branches with this many rows.",
+        (1, MANY),
+        1,
+        0,
+        "usual",
+    ),
+    "min_gain": (
+        "Least gain",
+        "A split must improve the criterion by this much.",
+        (0, 1e15),
+        0.01,
+        9,
+        "any",
+    ),
+}
+
+
+class GrowPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.method = Choice(
+            "Method", "How the tree is grown.", partial(self._set, "Method", "method")
+        )
+        self.criterion = Choice(
+            "Criterion",
+            "How rival splits are scored.",
+            partial(self._set, "Criterion", "criterion"),
+        )
+        self.reason = plain_label(muted=True)
+        self.limits = {
+            name: NumberField(label, tip, partial(self._set, "Limit", name), *rest)
+            for name, (label, tip, *rest) in LIMITS.items()
+        }
+        self.weights = ClassWeights(document)
+        limits = form(limit_fields := QWidget())
+        for name, field in self.limits.items():
+            limits.addRow(LIMITS[name][0], field)
+        self.limits_fold = Fold("Limits", limit_fields, "Stop the tree early (pre-pruning).")
+        self.weights_fold = Fold(
+            "Class weights", self.weights, "Make some mistakes count for more."
+        )
+
+        top = form()
+        top.addRow("Method", self.method)
+        top.addRow("Criterion", self.criterion)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(9, 4, 9, 4)
+        layout.setSpacing(4)
+        layout.addLayout(top)
+        for widget in (self.reason, self.limits_fold, self.weights_fold):
+            layout.addWidget(widget)
+        layout.addStretch()
+        for changed in (document.work_changed, document.tree_changed, document.stale_changed):
+            changed.connect(self._show)
+
+    def _set(self, label: str, name: str, value: object) -> None:
+        self._document.set_options(f"Change {label}", **{name: value})
+
+    def _show(self) -> None:
+        document = self._document
+        options, study = document.options, None if document.is_stale else document.study
+        recipe = document.tree.recipe if document.tree and not document.is_stale else None
+        self.setEnabled(document.table is not None)
+        self.method.show_value(
+            recipe.method if recipe and not study else options.method, METHODS, METHOD_TIPS
+        )
+        is_usual = recipe and options.criterion is None
+        entries: dict[str | None, str] = {None: "Usual"}
+        if recipe and is_usual:
+            entries[None] = f"Usual: {CRITERIA[recipe.criterion]}"
+        for name, title in CRITERIA.items():
+            if (name == "squared-error") == document.predicts_number or name == options.criterion:
+                entries[name] = title[0].upper() + title[1:]
+        self.criterion.show_value(options.criterion, entries, CRITERION_TIPS)
+        if not document.is_stale:
+            self.reason.setText(study.fit.reason if study else "")
+            self.reason.setVisible(bool(self.reason.text()))
+        self.reason.setEnabled(not document.is_stale)
+        for name, field in self.limits.items():
+            field.show_value(getattr(options, name))
+        # A folded limit still shapes the tree, so its heading must tell.
+        count = sum(getattr(options, name) is not None for name in LIMITS)
+        self.limits_fold.heading.setText(f"Limits ({count} set)" if count else "Limits")
+        weights = {None: "", "balanced": " (balanced)"}.get(options.class_weight, " (set)")
+        self.weights_fold.heading.setText(f"Class weights{weights}")
+        self.weights_fold.setVisible(not document.predicts_number)

@@ -1,0 +1,72 @@
+"""Choosing the rows that are kept out of growing."""
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from dtree_gui.document import Document
+from dtree_gui.widgets.basics import describe
+from dtree_gui.widgets.fields import Choice, NumberField, form
+from engine.learning.fitting import needs_holdout
+from engine.learning.sampling import possible_markers
+from engine.model.options import DEFAULT_HOLDOUT
+
+LABEL = "Change Hold-out"
+SHARE = "share"  # a marker always holds "="
+
+
+class HoldoutFields(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._markers: list[str] = []
+        tip = "Rows kept out of growing. They test the tree, unless they are used to prune it."
+        self.kind = Choice("Hold-out", tip, self._set_kind)
+        tip = "The share of the rows to hold out, drawn evenly from every class."
+        self.share = NumberField("Share", tip, self._set_share, (1, 99), step=5)
+        self.share.setSuffix("%")
+        self.stop = QCheckBox("Stop when it does no better")
+        tip = "Split a node only if the hold-out rows there then do strictly better (pre-pruning)."
+        describe(self.stop, "Stop on the hold-out", tip)
+        self.stop.clicked.connect(lambda on: document.set_options(LABEL, stop_on_holdout=on))
+        tip = "Another number draws another hold-out and other folds."
+        self.seed = NumberField(
+            "Seed", tip, lambda seed: document.set_options("Change Seed", seed=seed), (0, 2**32)
+        )
+        self._form = form(self)
+        self._form.addRow("Rows", self.kind)
+        self._form.addRow("Share", self.share)
+        self._form.addRow("Seed", self.seed)
+        self._form.addRow(self.stop)
+        document.table_changed.connect(self._list_markers)
+        document.work_changed.connect(self._show)
+
+    @property
+    def summary(self) -> str:
+        options = self._document.options
+        if isinstance(options.holdout, str):
+            return "marked rows"
+        return f"{self.share.number}%" if options.holdout or needs_holdout(options) else "none"
+
+    def _set_kind(self, kind: str | None) -> None:
+        self._document.set_options(LABEL, holdout=DEFAULT_HOLDOUT if kind == SHARE else kind)
+
+    def _set_share(self, percentage: float) -> None:
+        self._document.set_options(LABEL, holdout=percentage / 100)
+
+    def _list_markers(self) -> None:
+        table = self._document.table
+        self._markers = possible_markers(table) if table else []
+
+    def _show(self) -> None:
+        options = self._document.options
+        holdout = options.holdout or (DEFAULT_HOLDOUT if needs_holdout(options) else None)
+        entries: dict[str | None, str] = {} if needs_holdout(options) else {None: "None"}
+        entries[SHARE] = "Drawn at random"
+        for marker in [*self._markers, *([holdout] if isinstance(holdout, str) else [])]:
+            entries[marker] = marker.replace("=", " = ", 1)
+        self.kind.show_value(SHARE if isinstance(holdout, float) else holdout, entries)
+        self.share.show_value(
+            round(100 * (holdout if isinstance(holdout, float) else DEFAULT_HOLDOUT))
+        )
+        self._form.setRowVisible(self.share, isinstance(holdout, float))
+        self.stop.setChecked(options.stop_on_holdout)
+        self.seed.show_value(options.seed)

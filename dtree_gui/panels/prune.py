@@ -1,0 +1,107 @@
+"""The Prune panel: the method, the size, each decision, and the hold-out."""
+
+from dataclasses import asdict
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+
+from dtree_gui.document import Document
+from dtree_gui.panels.holdout import HoldoutFields
+from dtree_gui.panels.size import SizeChooser
+from dtree_gui.panels.steps import Stepper
+from dtree_gui.widgets.basics import Fold, describe, plain_label
+from dtree_gui.widgets.fields import Choice, NumberField, form
+from engine.learning.recipes import asked_pruning
+from engine.model.options import DEFAULT_CONFIDENCE
+
+TITLES = {
+    "none": "None",
+    "reduced-error": "Reduced error",
+    "pessimistic": "Pessimistic",
+    "cost-complexity": "Cost-complexity",
+}
+BY_SLIDER = "size"
+TIPS = {
+    None: "The pruning that goes with the method.",
+    "none": "Keep every branch.",
+    "reduced-error": "Cut each branch that does no better on rows held out.",
+    "pessimistic": "Cut each branch whose gain could well be luck, as C4.5 does.",
+    "cost-complexity": "Charge for each leaf, and cut those that don't pay, as CART does.",
+}
+
+
+class PrunePanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.method = Choice("Pruning", "How weak branches are cut back.", self._set_method)
+        tip = "Lower cuts more. C4.5's confidence factor; 0.25 is usual."
+        self.confidence = NumberField(
+            "Confidence", tip, partial(self._set, "confidence"), (0.000001, 0.5), 0.05, 6
+        )
+        tip = "What a leaf costs (cp), as a share of the error with no tree. Higher cuts more."
+        self.cp = NumberField("Cost per leaf", tip, self._set_cp, (0, 1), 0.005, 8, "validated")
+        self.keep_ties = QCheckBox("Keep a branch that ties")
+        describe(
+            self.keep_ties, "Keep ties", "Cut a branch only if it does strictly worse than a leaf."
+        )
+        self.keep_ties.clicked.connect(lambda on: self._set("keep_ties", on))
+        self.note = plain_label(muted=True)
+        self.size_chooser, self.stepper = SizeChooser(document), Stepper(document)
+        self.holdout = HoldoutFields(document)
+        self.holdout_fold = Fold("Hold-out", self.holdout, "Rows kept out of growing.")
+
+        self._form = form()
+        self._form.addRow("Method", self.method)
+        self._form.addRow("Confidence", self.confidence)
+        self._form.addRow("Cost per leaf", self.cp)
+        self._form.addRow(self.keep_ties)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(9, 4, 9, 4)
+        layout.addLayout(self._form)
+        for widget in (self.note, self.size_chooser, self.stepper, self.holdout_fold):
+            layout.addWidget(widget)
+        layout.addStretch()
+        for changed in (document.work_changed, document.tree_changed):
+            changed.connect(self._show)
+
+    def _set(self, name: str, value: object) -> None:
+        self._document.set_options("Change Pruning", **{name: value, "prune": self.method.value})
+
+    def _set_cp(self, cp: float | None) -> None:
+        self._document.set_options("Change Pruning", prune="cost-complexity", cp=cp, size=None)
+
+    def _set_method(self, pruning: str | None) -> None:
+        cleared = asdict(self._document.options.without_pruning())
+        self._document.set_options("Change Pruning", **(cleared | {"prune": pruning}))
+
+    def _show(self) -> None:
+        document = self._document
+        options, study = document.options, None if document.is_stale else document.study
+        self.setEnabled(document.table is not None)
+        asked = asked_pruning(options)
+        entries: dict[str | None, str] = {None: "Usual"}
+        in_effect = asked
+        if study and asked is None and not options.size:
+            is_automatic = options.method == "auto" and study.fit.curve is not None
+            in_effect = None if is_automatic else study.tree.recipe.prune
+            entries[None] = f"Usual: {TITLES[in_effect].lower()}" if in_effect else "Automatic"
+        for name, title in TITLES.items():
+            if name != "pessimistic" or not document.predicts_number:
+                entries[name] = title
+        if options.size:
+            entries[BY_SLIDER], asked, in_effect = "Size set by slider", BY_SLIDER, None
+        self.method.show_value(asked, entries, TIPS)
+        self.confidence.show_value(options.confidence or DEFAULT_CONFIDENCE)
+        self.cp.show_value(options.cp)
+        self.keep_ties.setChecked(options.keep_ties)
+        for field, pruning in [
+            (self.confidence, "pessimistic"),
+            (self.cp, "cost-complexity"),
+            (self.keep_ties, "reduced-error"),
+        ]:
+            self._form.setRowVisible(field, in_effect == pruning)
+        notes = [notice.text for notice in study.fit.notices if not notice.urgent] if study else []
+        self.note.setText(" ".join(notes))
+        self.note.setVisible(bool(notes))
+        self.holdout_fold.heading.setText(f"Hold-out ({self.holdout.summary})")

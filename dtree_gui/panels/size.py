@@ -1,0 +1,133 @@
+"""The chart of error against size, and the slider along the pruning sequence."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
+
+from dtree_gui.document import Document
+from dtree_gui.widgets.basics import describe, plain_label
+from dtree_gui.widgets.chart import Axis, Chart, Plot, Series
+from engine.kernels.arrays import Floats, Longs
+from engine.learning.fitting import size_curve
+from engine.learning.risk import Risk, training_loss
+from engine.learning.sequence import PruningSequence
+from engine.learning.sizing import SizeCurve
+from engine.model.tree import ROOT, Tree
+from engine.phrases import counted
+
+MOST_STOPS = 150
+AXIS_TITLES = {Risk.ERRORS: "Error", Risk.PROBABILITIES: "Brier", Risk.SQUARED_ERROR: "RMSE"}
+CHART_TIP = (
+    "The error of each size of tree, on the rows that it was grown on and on rows held back by "
+    "cross-validation. Brier is the error of the probabilities, and RMSE the typical miss. "
+    "The ring is the tree on show. Click to choose a size."
+)
+
+
+class SizeChooser(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._base: Tree | None = None
+        self._sequence: PruningSequence | None = None
+        self._curve: SizeCurve | None = None
+        self._stops: Longs = np.ones(1, np.int64)
+        self.chart = Chart("Error against size", CHART_TIP, height=145)
+        self.chart.picked.connect(lambda leaves: self.slider.setValue(self._nearest_stop(leaves)))
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        describe(self.slider, "Size", "Make the tree smaller or larger, weakest branches first.")
+        self.slider.valueChanged.connect(lambda stop: document.resize(int(self._stops[stop])))
+        self.leaves = plain_label(wrap=False)
+        self.leaves.setMinimumWidth(self.fontMetrics().horizontalAdvance("000 leaves"))
+        self.leaves.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        row = QHBoxLayout()
+        row.addWidget(self.slider, 1)
+        row.addWidget(self.leaves)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 4, 0, 0)
+        layout.addWidget(self.chart)
+        layout.addLayout(row)
+        document.tree_changed.connect(self._follow)
+        document.stale_changed.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def _follow(self) -> None:
+        document = self._document
+        study = document.study
+        if document.is_stale:
+            # A resize of an edited tree regrows for a moment, and must not end the drag.
+            self.setEnabled(self.slider.isSliderDown())
+            return
+        if (study.fit.base if study else None) is not self._base:
+            document.jobs.drop("curve")
+            self._base, self._sequence, self._curve = None, None, None
+            if study and self.isVisible():
+                self._base, fit, table = study.fit.base, study.fit, study.table
+
+                def take_sequence(sequence: PruningSequence) -> None:
+                    self._sequence, self._curve = sequence, fit.curve
+                    self._stops = _thinned(sequence.leaves)
+                    self._show()
+                    document.jobs.start(
+                        "curve",
+                        lambda progress: size_curve(table, fit, progress),
+                        self._take_curve,
+                        on_error=lambda _: None,  # the training curve stands alone
+                    )
+
+                document.jobs.start("curve", lambda _: fit.sequence, take_sequence)
+        self._show()
+
+    def _take_curve(self, curve: SizeCurve | None) -> None:
+        self._curve = curve
+        self._show()
+
+    def _nearest_stop(self, leaves: float) -> int:
+        return int(np.argmin(np.abs(np.log(self._stops / leaves))))
+
+    def _show(self) -> None:
+        tree, sequence = self._document.tree, self._sequence
+        self.leaves.setText(counted(tree.leaf_count, "leaf", "leaves") if tree else "")
+        can_resize = bool(sequence and len(sequence.leaves) > 1 and not self._document.is_stale)
+        self.setEnabled(can_resize or self.slider.isSliderDown())
+        if not (tree and sequence and len(sequence.leaves) > 1):
+            self.chart.draw(Plot(message="There is nothing to prune." if sequence else ""))
+            return
+        if not self.slider.isSliderDown():
+            with QSignalBlocker(self.slider):
+                self.slider.setRange(0, len(self._stops) - 1)
+                self.slider.setValue(self._nearest_stop(tree.leaf_count))
+        self.chart.draw(_plot(tree, sequence, self._curve))
+
+
+def _thinned(leaves: Longs) -> Longs:
+    """Every small size, and large ones at growing intervals."""
+    if len(leaves) <= MOST_STOPS:
+        return leaves
+    wanted = np.geomspace(1, leaves[-1], MOST_STOPS).round()
+    return np.union1d(leaves[:20], leaves[np.searchsorted(leaves, wanted)])
+
+
+def _plot(tree: Tree, sequence: PruningSequence, curve: SizeCurve | None) -> Plot:
+    risk, leaves = sequence.risk, sequence.leaves.astype(float)
+    steps = np.searchsorted(sequence.leaves, _thinned(sequence.leaves))
+
+    def shown(losses: Floats) -> Floats:
+        return np.sqrt(losses) if risk is Risk.SQUARED_ERROR else losses
+
+    series = [Series(leaves[steps], shown(sequence.training_losses[steps]), "edge", "training")]
+    loss = training_loss(tree, risk)[tree.leaf_ids].sum() / tree.weight[ROOT]
+    here, colour = np.array([loss]), "muted"
+    if curve:
+        series.append(Series(leaves[steps], shown(curve.validation[steps]), "accent", "validation"))
+        step = sequence.step_within(tree.leaf_count)
+        if leaves[step] == tree.leaf_count and np.isclose(curve.training[step], loss):
+            here, colour = curve.validation[[step]], "accent"
+    series.append(Series(np.array([float(tree.leaf_count)]), shown(here), colour, style="ring"))
+    top = 1.08 * max(float(line.y.max()) for line in series)
+    style = (lambda share: f"{100 * share:.4g}%") if risk is Risk.ERRORS else Axis().show
+    y_axis = Axis(AXIS_TITLES[risk], style, (0, top))
+    return Plot(series, Axis("leaves", logarithmic=True), y_axis, tree.leaf_count)

@@ -1,0 +1,109 @@
+"""Controls for options. Each reports only what the user changed, never what `show_value` set."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QValidator, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QWidget
+
+from dtree_gui.widgets.basics import describe, tooltip
+
+
+def form(parent: QWidget | None = None) -> QFormLayout:
+    layout = QFormLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(5)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
+
+
+class Choice(QComboBox):
+    """A list that may be narrower than its longest entry."""
+
+    def __init__(self, name: str, tip: str, chosen: Callable[[Any], object]) -> None:
+        super().__init__()
+        describe(self, name, tip)
+        self.values: list[Any] = []
+        self._entries: list[tuple[Any, str]] = []
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(5)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.currentIndexChanged.connect(lambda index: chosen(self.values[index]))
+
+    @property
+    def value(self) -> Any:
+        return self.values[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def show_value(
+        self, value: Any, entries: Mapping[Any, str], tips: Mapping[Any, str] | None = None
+    ) -> None:
+        with QSignalBlocker(self):
+            if list(entries.items()) != self._entries:
+                self._entries, self.values = list(entries.items()), list(entries)
+                self.clear()
+                self.addItems(list(entries.values()))
+                for index, each in enumerate(self.values if tips else []):
+                    tip = tooltip((tips or {}).get(each, ""))
+                    self.setItemData(index, tip, Qt.ItemDataRole.ToolTipRole)
+            self.setCurrentIndex(self.values.index(value) if value in self.values else -1)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 600))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a panel must not regrow the tree
+
+
+class NumberField(QDoubleSpinBox):
+    """With a `default` text, the value below the least stands for None, as does an empty field."""
+
+    def __init__(
+        self,
+        name: str,
+        tip: str,
+        changed: Callable[[Any], object],
+        limits: tuple[float, float],
+        step: float = 1,
+        decimals: int = 0,
+        default: str = "",
+    ) -> None:
+        super().__init__()
+        describe(self, name, tip)
+        self._least = limits[0]
+        self.setDecimals(decimals)
+        self.setRange(limits[0] - (step if default else 0), limits[1])
+        self.setSingleStep(step)
+        self.setSpecialValueText(default)
+        self.setKeyboardTracking(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMinimumWidth(70)
+        self.valueChanged.connect(lambda: changed(self.number))
+
+    @property
+    def number(self) -> float | None:
+        if self.value() < self._least:
+            return None
+        return self.value() if self.decimals() else round(self.value())
+
+    def show_value(self, number: float | None) -> None:
+        if number != self.number:
+            with QSignalBlocker(self):
+                self.setValue(self.minimum() if number is None else number)
+
+    def textFromValue(self, value: float) -> str:
+        text = super().textFromValue(value)
+        return text.rstrip("0").rstrip(self.locale().decimalPoint()) if self.decimals() else text
+
+    def validate(self, text: str, position: int) -> object:
+        if not text and self.specialValueText():
+            return QValidator.State.Acceptable, text, position
+        return super().validate(text, position)
+
+    def valueFromText(self, text: str) -> float:
+        return super().valueFromText(text) if text else self.minimum()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
