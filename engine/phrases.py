@@ -1,5 +1,6 @@
 """Small pieces of English that every message shares."""
 
+import math
 from collections.abc import Sequence
 
 
@@ -26,6 +27,16 @@ def percent(share: float, decimals: int = 0) -> str:
 def figure(number: float) -> str:
     """A computed quantity such as a mean or an error, to about four digits."""
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
+
+
+def score_text(score: float, is_regression: bool = False, extra_digits: int = 0) -> str:
+    """Three decimals as textbooks have it; more where those would show next to nothing."""
+    if is_regression:
+        return f"{score:,.{4 + extra_digits}g}" if extra_digits else figure(score)
+    if abs(score) < 1e-12:
+        return "0"
+    needed = 3 if abs(score) >= 0.00095 else 1 - math.floor(math.log10(abs(score)))
+    return f"{score:.{needed + extra_digits}f}".replace("-", "−")
 
 
 def quoted(text: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.kernels import layout
 from engine.kernels.arrays import FloatGrid, Floats
 from engine.learning.dataset import Sample
-from engine.learning.edits import portion_at
+from engine.learning.edits import Edit, portion_at, wanted_split
 from engine.learning.fitting import training_sample
 from engine.learning.impurity import entropy, impurity, losses, weight_of
 from engine.learning.kernel_inputs import Portion
@@ -22,9 +22,14 @@ from engine.learning.study import Study
 from engine.model.options import Recipe
 from engine.model.split import Split
 from engine.model.tree import Node
-from engine.phrases import counted
+from engine.phrases import counted, score_text
 from engine.progress import Progress
 from engine.tables.field import Field
+
+STATUS_ORDER = (
+    *(layout.COMPETES, layout.BELOW_MIN_GAIN, layout.BELOW_AVERAGE, layout.PENALISED),
+    *(layout.NO_GAIN, layout.TOO_FEW_ROWS, layout.ONE_VALUE),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +74,19 @@ class NodeReport:
     average_gain: float | None  # where it is a bar to clear: under gain ratio
     stop: int | None  # why the method would not split here: a reason in `engine.kernels.layout`
 
+    @property
+    def pick(self) -> Figures | None:
+        """The split that the method would make of these rows, but for limits on the tree's size."""
+        best = next((candidate for candidate in self.candidates if candidate.best), None)
+        return (best.columns_best or best.figures) if best else None
+
     def are_tied(self, one: Figures, other: Figures) -> bool:
-        recipe = self.node.tree.recipe
-        in_bits = recipe.method == "c45" and recipe.criterion in ("gain", "gain-ratio")
-        tie = layout.C45_TIE if in_bits else layout.RELATIVE_TIE * self.impurity
-        return abs(one.score - other.score) <= tie
+        return abs(one.score - other.score) <= _tie(self.node.tree.recipe, self.impurity)
+
+
+def _tie(recipe: Recipe, node_impurity: float) -> float:
+    in_bits = recipe.method == "c45" and recipe.criterion in ("gain", "gain-ratio")
+    return layout.C45_TIE if in_bits else layout.RELATIVE_TIE * node_impurity
 
 
 def report_on(study: Study, node_id: int, progress: Progress | None = None) -> NodeReport:
@@ -84,8 +97,8 @@ def report_on(study: Study, node_id: int, progress: Progress | None = None) -> N
     if not len(portion.rows):
         return NodeReport(node, portion, 0.0, [], None, layout.TOO_SMALL)
     sample = training_sample(study.table, study.fit)
-    scores = score_node(sample, recipe, portion, progress)
-    unbound = scores
+    node_impurity = float(impurity(portion_totals(sample, portion), recipe.criterion)[0])
+    scores = unbound = score_node(sample, replace(recipe, max_depth=None), portion, progress)
     if any(s.status in (layout.TOO_FEW_ROWS, layout.NO_GAIN) for s in scores.columns):
         unbound = score_node(sample, relaxed(recipe), portion, progress)
 
@@ -93,26 +106,37 @@ def report_on(study: Study, node_id: int, progress: Progress | None = None) -> N
     for column, (score, free) in enumerate(zip(scores.columns, unbound.columns, strict=True)):
         progress.check()
         split = score.split or free.split
-        figures = split and figures_of(split, sample, recipe, portion, score.penalty)
+        figures = figures_of(split, sample, recipe, portion, score.penalty) if split else None
         excluded = _exclusion(score, split, recipe, scores.average_gain)
         field, best = sample.dataset.fields[column], column == scores.winner
         candidate = Candidate(field, figures, best=best, excluded=excluded, status=score.status)
         if asked and asked.column == column:
-            candidate = replace(candidate, chosen=True)
-            if not split or (split.threshold, split.groups) != (asked.threshold, asked.groups):
-                actual = figures_of(asked, sample, recipe, portion, score.penalty)
-                candidate = replace(candidate, figures=actual, columns_best=figures, excluded=None)
+            actual = figures_of(asked, sample, recipe, portion, score.penalty)
+            candidate = _as_chosen(candidate, actual, _tie(recipe, node_impurity))
         candidates.append(candidate)
 
-    node_impurity = float(impurity(portion_totals(sample, portion), recipe.criterion)[0])
-    return NodeReport(
-        node,
-        portion,
-        node_impurity,
-        sorted(candidates, key=lambda candidate: _rank(candidate, node_impurity)),
-        scores.average_gain if recipe.criterion == "gain-ratio" else None,
-        scores.winner if scores.winner < 0 else None,
-    )
+    stop = scores.winner if scores.winner < 0 else None
+    if stop is None and recipe.max_depth is not None and portion.depth >= recipe.max_depth:
+        stop = layout.TOO_DEEP
+    candidates.sort(key=lambda candidate: _rank(candidate, node_impurity))
+    average = scores.average_gain if recipe.criterion == "gain-ratio" else None
+    return NodeReport(node, portion, node_impurity, candidates, average, stop)
+
+
+def _as_chosen(candidate: Candidate, actual: Figures, tie: float) -> Candidate:
+    """With the node's own split, which raising or an edit can make other than the column's best."""
+    best, candidate = candidate.figures, replace(candidate, chosen=True, figures=actual)
+    if best and abs(best.score - actual.score) <= tie:
+        return candidate
+    return replace(candidate, columns_best=best, excluded=None, status=layout.COMPETES)
+
+
+def preview(study: Study, report: NodeReport, edit: Edit, progress: Progress) -> Figures:
+    """How a split by hand would score at the node. Raises `UserError` if it can't be made."""
+    sample, recipe = training_sample(study.table, study.fit), study.tree.recipe
+    split = wanted_split(edit, sample, recipe, report.portion, progress)
+    known = next(c.figures for c in report.candidates if c.field.name == edit.column)
+    return figures_of(split, sample, recipe, report.portion, known.penalty if known else 0.0)
 
 
 def figures_of(
@@ -157,12 +181,10 @@ def _decrease(branches: FloatGrid, criterion: str) -> float:
     return max(0.0, float(impurity(branches.sum(axis=0), criterion) - after))
 
 
-def _rank(candidate: Candidate, node_impurity: float) -> tuple[bool, bool, float]:
-    if not candidate.figures:
-        return True, True, np.inf
+def _rank(candidate: Candidate, node_impurity: float) -> tuple[int, bool, float]:
     # Rounded, so that tied columns stay in the table's order.
-    score = round(candidate.figures.score / (node_impurity or 1), 10)
-    return candidate.excluded is not None, not candidate.is_pick, -score
+    score = round(candidate.figures.score / (node_impurity or 1), 10) if candidate.figures else -9
+    return STATUS_ORDER.index(candidate.status), not candidate.is_pick, -score
 
 
 def _exclusion(
@@ -183,6 +205,8 @@ def _exclusion(
     return {
         layout.NO_GAIN: "No cut that C4.5 allows gains anything.",
         layout.PENALISED: "Its gain is less than C4.5's penalty for trying so many cuts.",
-        layout.BELOW_AVERAGE: f"Its gain is below the average, {average:.3f}, so its ratio doesn't count.",
+        layout.BELOW_AVERAGE: (
+            f"Its gain is below the average, {score_text(average)}, so its ratio doesn't count."
+        ),
         layout.BELOW_MIN_GAIN: f"Its gain is below the limit of {recipe.min_gain:g}.",
     }.get(score.status)

@@ -1,16 +1,16 @@
 """A node in words: what it holds, why it splits as it does, and why each rival lost."""
 
-import numpy as np
-
 from engine.analysis.candidates import Candidate, Figures, NodeReport
 from engine.analysis.pruning_steps import pruning_reason
 from engine.kernels import layout
+from engine.learning.edits import Change
 from engine.learning.study import Study
+from engine.model.addresses import address_of
 from engine.model.conditions import branch_condition
 from engine.model.options import Recipe
 from engine.model.split import Split
 from engine.model.tree import ROOT, Node, Origin
-from engine.phrases import amount, counted, figure, listed, quoted
+from engine.phrases import amount, counted, figure, listed, percent, quoted, score_text
 
 SCORE_NAMES = {
     "gain": "gain",
@@ -19,16 +19,6 @@ SCORE_NAMES = {
     "squared-error": "fall in variance",
 }
 MOST_NAMED = 4
-
-
-def score_text(score: float, is_regression: bool = False, extra_digits: int = 0) -> str:
-    """Three decimals as textbooks have it; more where those would show next to nothing."""
-    if is_regression:
-        return f"{score:,.{4 + extra_digits}g}" if extra_digits else figure(score)
-    if abs(score) < 1e-12:
-        return "0"
-    needed = 3 if abs(score) >= 0.00095 else 1 - int(np.floor(np.log10(abs(score))))
-    return f"{score:.{needed + extra_digits}f}".replace("-", "−")
 
 
 def headline(node: Node) -> str:
@@ -41,9 +31,9 @@ def headline(node: Node) -> str:
     if tree.is_regression:
         return f"{rows}: mean {figure(node.mean)}, spread {figure(node.spread)}"
     codes = [code for code in tree.target.display_order() if node.weights[code] > 0]
+    codes.sort(key=lambda code: -node.weights[code])
     rest: list[int] = []
     if len(codes) > MOST_NAMED + 1:
-        codes.sort(key=lambda code: -node.weights[code])
         codes, rest = codes[:MOST_NAMED], codes[MOST_NAMED:]
     names = [_class_name(tree.classes[code]) for code in codes]
     parts = [f"{_some(node.counts[code])} {name}" for code, name in zip(codes, names, strict=True)]
@@ -81,20 +71,20 @@ def why(study: Study, report: NodeReport) -> str:
     if node.is_ghost:
         return f"No longer in the tree. {pruning}"
     if node.is_cut:
-        return f"A leaf by your choice. {pruning}" if _by_hand(node) else f"A leaf. {pruning}"
+        return str(pruning) if _by_hand(node) else f"Pruning made this a leaf. {pruning}"
     if not report.candidates:
         answer = (
             "so it gives its parent's answer" if node.is_leaf else "so there is nothing to score"
         )
         return f"No training row comes here, {answer}."
     if node.is_leaf:
-        return f"A leaf: {_why_it_stopped(report)}."
+        return f"A leaf: {_why_it_stopped(study, report)}."
     chosen = next(candidate for candidate in report.candidates if candidate.chosen)
     if _by_hand(node):
-        return f"Split by hand on {_standing(report, chosen)}."
+        return f"{_what_was_done(study, node)} on {_standing(report, chosen)}."
     if pruning:
         return f"{pruning} It now splits on {_standing(report, chosen)}."
-    if not chosen.is_pick and _is_below(node, Origin.RAISED):
+    if not chosen.is_pick and any(above.origin is Origin.RAISED for above in node.path):
         moved = "It was chosen on fewer rows, before pruning raised its branch"
         return f"Splits on {_standing(report, chosen)}. {moved}."
     return f"Splits on {_standing(report, chosen)}."
@@ -104,8 +94,12 @@ def _by_hand(node: Node) -> bool:
     return node.origin is Origin.BY_HAND
 
 
-def _is_below(node: Node, origin: Origin) -> bool:
-    return any(above.origin is origin for above in node.path[:-1])
+def _what_was_done(study: Study, node: Node) -> str:
+    address = address_of(node)
+    changes = [edit.change for edit in study.edits if edit.address == address]
+    if changes[-1:] == [Change.RESTORE]:
+        return "You restored the split"
+    return "You split it" if changes[-1:] == [Change.SPLIT] else "You grew it, with a split"
 
 
 def _standing(report: NodeReport, chosen: Candidate) -> str:
@@ -114,13 +108,11 @@ def _standing(report: NodeReport, chosen: Candidate) -> str:
     own, name = chosen.figures, SCORE_NAMES[report.node.tree.recipe.criterion]
     opening = f"{quoted(chosen.field.name)}: {name}"
     if not chosen.is_pick:
-        best = next((c for c in report.candidates if c.best), None)
-        figures = best and (best.columns_best or best.figures)
-        if not (best and figures):
+        if not (figures := report.pick):
             return f"{opening} {_text(report, own)}, though the method would make a leaf here"
         mine, theirs = _told_apart(report, own, figures)
         pick = f"another split of it, {split_text(figures.split)}"
-        pick = pick if best is chosen else quoted(best.field.name)
+        pick = pick if chosen.best else quoted(figures.split.field.name)
         return f"{opening} {mine}; on these rows the method would choose {pick} ({theirs})"
     rivals = [c for c in report.candidates if c is not chosen and c.figures and not c.excluded]
     if tied := [c for c in rivals if c.figures and report.are_tied(own, c.figures)]:
@@ -149,7 +141,7 @@ def _told_apart(report: NodeReport, one: Figures, other: Figures) -> tuple[str, 
     return texts
 
 
-def _why_it_stopped(report: NodeReport) -> str:
+def _why_it_stopped(study: Study, report: NodeReport) -> str:
     node = report.node
     tree, recipe = node.tree, node.tree.recipe
     if report.stop == layout.PURE:
@@ -161,19 +153,18 @@ def _why_it_stopped(report: NodeReport) -> str:
         return f"a split needs at least {least}{cause * (2 * recipe.min_leaf > recipe.min_split)}"
     if report.stop in (layout.NO_CANDIDATE, layout.NOTHING_TO_AVERAGE):
         return _why_none_will_do(report, recipe)
-    if report.stop == layout.TOO_DEEP and not _is_below(node, Origin.BY_HAND):
+    if node.id >= study.fit.tree.id_count:
+        cause = "the branch that you changed was not grown any further"
+    elif report.stop == layout.TOO_DEEP:
         cause = f"the tree's depth is limited to {recipe.max_depth}"
-    elif _is_below(node, Origin.BY_HAND):
-        cause = "the branch that you changed above was not grown any further"
     elif recipe.max_leaves is not None:
         cause = f"the tree is limited to {counted(recipe.max_leaves, 'leaf', 'leaves')}"
     else:
         cause = "it was grown on fewer rows, before pruning raised its branch"
-    best = next((c for c in report.candidates if c.best), None)
-    if not (best and best.figures):
+    if not (pick := report.pick):
         return cause
-    score = f"{SCORE_NAMES[recipe.criterion]} {_text(report, best.figures)}"
-    return f"{cause}; the next split would be on {quoted(best.field.name)} ({score})"
+    score = f"{SCORE_NAMES[recipe.criterion]} {_text(report, pick)}"
+    return f"{cause}; the next split would be on {quoted(pick.split.field.name)} ({score})"
 
 
 def _why_none_will_do(report: NodeReport, recipe: Recipe) -> str:
@@ -194,25 +185,58 @@ def _why_none_will_do(report: NodeReport, recipe: Recipe) -> str:
 def outcome(report: NodeReport, candidate: Candidate) -> str:
     """How one candidate fared."""
     if candidate.chosen:
-        if not (candidate.columns_best and candidate.figures):
-            return "The node splits on this." + ("" if candidate.best else " It is not the best.")
-        best = candidate.columns_best
-        score = _told_apart(report, best, candidate.figures)[0]
-        return f"The node splits on this. The column's best is {split_text(best.split)} ({score})."
+        if candidate.columns_best and candidate.figures:
+            best = candidate.columns_best
+            score = _told_apart(report, best, candidate.figures)[0]
+            return f"In use here. The column's best split is {split_text(best.split)} ({score})."
+        if candidate.excluded:
+            return f"In use here, though the method rules it out. {candidate.excluded}"
+        return "The best split, and in use here." if candidate.best else "In use here."
     if candidate.excluded or not candidate.figures:
         return f"Ruled out. {candidate.excluded}"
     if candidate.best:
-        return "The best split of these rows, but the node does not use it."
-    leader = next((c for c in report.candidates if c.best), None)
-    figures = leader and (leader.columns_best or leader.figures)
-    if not (leader and figures):
+        return "The best split of these rows, but not in use."
+    if not (figures := report.pick):
         return "The method would not split these rows at all."
-    name = quoted(leader.field.name)
+    name = quoted(figures.split.field.name)
     if report.are_tied(figures, candidate.figures):
         return f"Tied with {name}, which wins by standing further left in the table."
     theirs, mine = _told_apart(report, figures, candidate.figures)
     score = SCORE_NAMES[report.node.tree.recipe.criterion]
     return f"Lost to {name}: {score} {mine} against {theirs}."
+
+
+def exclusion_heading(report: NodeReport, status: int) -> str:
+    """In a few words, what the candidates with this status have in common."""
+    return {
+        layout.BELOW_MIN_GAIN: f"Gain below your limit, {report.node.tree.recipe.min_gain:g}",
+        layout.BELOW_AVERAGE: f"Below the average gain, {score_text(report.average_gain or 0)}",
+        layout.PENALISED: "Gain smaller than C4.5's penalty",
+        layout.NO_GAIN: "No allowed cut gains anything",
+        layout.TOO_FEW_ROWS: "Too few rows in the branches",
+        layout.ONE_VALUE: "Only one value here",
+    }[status]
+
+
+def adjustment_text(figures: Figures, is_regression: bool) -> str:
+    """The gain before and after blanks and C4.5's penalty; empty if neither applies."""
+    causes = [f"allowing for {percent(1 - figures.known_share)} blanks"] * (figures.known_share < 1)
+    causes += [f"C4.5's penalty of {score_text(figures.penalty)}"] * (figures.penalty > 0)
+    before, after = (score_text(gain, is_regression) for gain in (figures.plain_gain, figures.gain))
+    name = "fall in variance" if is_regression else "gain"
+    return f"Raw {name} {before}; {after} after {listed(causes)}." if causes else ""
+
+
+def comparison_text(report: NodeReport, figures: Figures) -> str:
+    """A split of the user's own against the method's."""
+    name = SCORE_NAMES[report.node.tree.recipe.criterion]
+    name = name[0].upper() + name[1:]
+    if not (pick := report.pick):
+        return f"{name} {_text(report, figures)}. The method would make a leaf here."
+    mine, theirs = _told_apart(report, figures, pick)
+    if report.are_tied(figures, pick):
+        return f"{name} {mine}: as good as the method's own choice."
+    return f"{name} {mine}, against {theirs} for the method's {quoted(pick.split.field.name)}."
 
 
 def set_aside_text(study: Study) -> str:

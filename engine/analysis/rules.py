@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analysis.working import pasteable
 from engine.kernels.arrays import Floats, Longs
 from engine.model.conditions import leaf_rules, rule_of, rule_text
 from engine.model.tree import ROOT, SQUARED_ERROR, Tree
+from engine.phrases import amount, figure, percent
+from engine.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -51,11 +54,12 @@ class RuleRows:
     def _row(self, position: int, rule: str) -> RuleRow:
         node = self.tree.node(self.node_ids[position])
         figures = (float(each[position]) for each in (self.accuracy, self.lift, self.spread))
-        known = (None if figure != figure else figure for figure in figures)
+        known = (None if np.isnan(value) else value for value in figures)
         return RuleRow(node.id, rule, node.prediction, node.rows, *known)
 
     def order(self, by: str, descending: bool = False) -> Longs:
-        """Positions sorted by a field of `RuleRow`. Rules sort as drawn; missing figures go last."""
+        """Positions sorted by a field of `RuleRow`. Rules sort as drawn; blanks go last."""
+        key: Floats | Longs
         if by == "prediction" and not self.tree.is_regression:
             key = np.argsort(self.tree.target.display_order())[self.answers.astype(np.int64)]
         elif by == "rule":
@@ -97,3 +101,34 @@ def _leaves_left_to_right(tree: Tree) -> Longs:
     for level in tree.levels[1:]:
         offset[level] += offset[tree.parent[level]]
     return tree.leaf_ids[np.argsort(offset[tree.leaf_ids])]
+
+
+def headings(tree: Tree) -> dict[str, str]:
+    """The fields of `RuleRow` that apply to a tree, each with its title."""
+    if tree.is_regression:
+        return {"rule": "Rule", "prediction": "Mean", "rows": "Rows", "spread": "Spread"}
+    figures = {"rows": "Rows", "accuracy": "Accuracy", "lift": "Lift"}
+    return {"rule": "Rule", "prediction": "Answer", **figures}
+
+
+def cell_text(row: RuleRow, key: str) -> str:
+    value = getattr(row, key)
+    if value is None or isinstance(value, str):
+        return value or ""
+    if key == "lift":
+        return f"{value:,.2f}"
+    return (
+        amount(value) if key == "rows" else percent(value) if key == "accuracy" else figure(value)
+    )
+
+
+def rules_as_text(rules: RuleRows, positions: Longs, progress: Progress) -> str:
+    """These rules with tabs between their cells, to be pasted."""
+    titles, lines = headings(rules.tree), {}
+    is_all = len(positions) == len(rules)
+    for position, row in enumerate(rules) if is_all else ((p, rules.row(p)) for p in positions):
+        progress.check()
+        cells = {key: cell_text(row, key) for key in titles}
+        texts = (pasteable(c) if isinstance(getattr(row, k), str) else c for k, c in cells.items())
+        lines[position] = "\t".join(texts)
+    return "\n".join(["\t".join(titles.values()), *(lines[position] for position in positions)])

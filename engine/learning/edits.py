@@ -1,11 +1,14 @@
 """Shaping a tree by hand. Edits name their nodes by address, so they outlive a regrow."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 
 from engine.errors import UserError
+from engine.kernels.arrays import Flags, Longs
+from engine.kernels.layout import C45_TIE
 from engine.learning.dataset import Sample
 from engine.learning.fitting import Fit, training_sample
 from engine.learning.grafting import grafted
@@ -18,7 +21,7 @@ from engine.model.addresses import Address, address_of, nearest_node
 from engine.model.options import Recipe
 from engine.model.prediction import rows_at
 from engine.model.split import Split
-from engine.model.tree import Node, Origin, Tree
+from engine.model.tree import SQUARED_ERROR, Node, Origin, Tree, spans
 from engine.phrases import quoted
 from engine.progress import Progress
 from engine.tables.field import SECONDS_PER_DAY, Kind
@@ -51,12 +54,30 @@ def portion_at(node: Node, table: Table, fit: Fit) -> Portion:
 def edits_after_restoring(edits: tuple[Edit, ...], node: Node) -> tuple[Edit, ...]:
     """Take back what was done to a node by hand or, failing that, what pruning did to it."""
     address = address_of(node)
-    own = [position for position, edit in enumerate(edits) if edit.address == address]
-    if node.is_cut and own and edits[own[-1]].change is Change.PRUNE:
+    own = [position for position, edit in enumerate(edits) if edit == Edit(address, Change.PRUNE)]
+    if node.is_cut and node.origin is Origin.BY_HAND and own:
         return edits[: own[-1]] + edits[own[-1] + 1 :]
     if node.is_cut:
-        return (*edits, Edit(address, Change.RESTORE))
+        # A prune that is idle, because pruning cut here anyway, must not outlast the restoring.
+        kept = (edit for position, edit in enumerate(edits) if position not in own)
+        return (*kept, Edit(address, Change.RESTORE))
     return tuple(edit for edit in edits if edit.address[: len(address)] != address)
+
+
+def can_grow(node: Node) -> bool:
+    """Whether the rows disagree in any leaf at or below a node."""
+    tree, level = node.tree, np.array([node.id])
+    while len(level):
+        if _is_mixed(tree, level[tree.child_count[level] == 0]).any():
+            return True
+        level = spans(tree.first_child[level], tree.child_count[level])
+    return False
+
+
+def _is_mixed(tree: Tree, ids: Longs) -> Flags:
+    if tree.is_regression:
+        return tree.totals[ids, SQUARED_ERROR] > 0
+    return tree.weight[ids] - tree.totals[ids].max(axis=1) >= C45_TIE
 
 
 def applied(edit: Edit, tree: Tree, table: Table, fit: Fit, progress: Progress) -> Tree:
@@ -76,19 +97,17 @@ def applied(edit: Edit, tree: Tree, table: Table, fit: Fit, progress: Progress) 
         return _marked(replace(tree, is_cut=is_cut), [node.id])
 
     sample = training_sample(table, fit)
-    recipe = replace(tree.recipe, max_depth=None, max_leaves=None, min_gain=0)
+    recipe, portion = replace(tree.recipe, max_leaves=None), portion_at(node, table, fit)
     if edit.change is Change.SPLIT:
-        portion = portion_at(node, table, fit)
-        split = _wanted_split(edit, sample, recipe, portion, progress)
+        split = wanted_split(edit, sample, recipe, portion, progress)
         leaves = int(tree.leaves_below[node.id])
         subtree = _grown_below(split, leaves, fit.risk, sample, recipe, portion, progress)
         return _marked(grafted(tree, {node.id: subtree}), [node.id])
 
-    subtrees = {}
-    for leaf in _leaves_below(node):
-        portion = portion_at(leaf, table, fit)
-        deepest = portion.depth + 1 if edit.change is Change.GROW_ONE_LEVEL else None
-        subtree = grow_tree(sample, replace(recipe, max_depth=deepest), progress, portion=portion)
+    subtrees, recipe = {}, replace(recipe, min_gain=0)
+    for leaf, part in _mixed_leaves(node, sample, portion, progress) if can_grow(node) else ():
+        deepest = part.depth + 1 if edit.change is Change.GROW_ONE_LEVEL else None
+        subtree = grow_tree(sample, replace(recipe, max_depth=deepest), progress, portion=part)
         if not subtree.root.is_leaf:
             subtrees[leaf.id] = subtree
     if not subtrees:
@@ -104,16 +123,40 @@ def _marked(tree: Tree, node_ids: list[int]) -> Tree:
     return replace(tree, origin=origin)
 
 
-def _leaves_below(node: Node) -> list[Node]:
-    nodes = [node]
-    for above in nodes:
-        nodes.extend(above.children)
-    return [leaf for leaf in nodes if leaf.is_leaf and leaf.rows > 0]
+def _mixed_leaves(
+    node: Node, sample: Sample, portion: Portion, progress: Progress
+) -> Iterator[tuple[Node, Portion]]:
+    tree, pending = node.tree, [(node, portion)]
+    mixed_below = tree.sum_over_leaves(_is_mixed(tree, np.arange(tree.id_count)).astype(float))
+    while pending:
+        progress.check()
+        node, portion = pending.pop()
+        if node.is_leaf or not (split := node.split):
+            yield node, portion
+            continue
+        children = node.children
+        parts = _divided(split, sample, portion)
+        pending += [(children[b], part) for b, part in parts if mixed_below[children[b].id]]
 
 
-def _wanted_split(
+def _divided(split: Split, sample: Sample, portion: Portion) -> Iterator[tuple[int, Portion]]:
+    """Each branch that rows reach, with those rows."""
+    taken = split.branches(sample.dataset.features[split.column].values[portion.rows])
+    order = np.argsort(taken, kind="stable")
+    starts = np.searchsorted(taken[order], np.arange(len(split.blank_shares) + 1))
+    blanks = order[: starts[0]]
+    for branch, blank_share in enumerate(split.blank_shares):
+        places = order[starts[branch] : starts[branch + 1]]
+        places = np.sort(np.append(places, blanks)) if blank_share and len(blanks) else places
+        if len(places):
+            shares = portion.shares[places] * np.where(taken[places] < 0, blank_share, 1)
+            yield branch, Portion(portion.rows[places], shares, portion.depth + 1)
+
+
+def wanted_split(
     edit: Edit, sample: Sample, recipe: Recipe, portion: Portion, progress: Progress
 ) -> Split:
+    """The split that a `SPLIT` edit asks for. Raises `UserError` if it divides nothing."""
     names = [field.name for field in sample.dataset.fields]
     name = quoted(str(edit.column))
     if edit.column not in names:
@@ -134,8 +177,9 @@ def _wanted_split(
         threshold = edit.threshold // unit * unit if field.kind is Kind.DATE else edit.threshold
         split = Split(column, field, (), threshold=threshold)
     else:
-        inside = [category in edit.group for category in field.categories]
-        groups = [np.flatnonzero(np.equal(inside, side)).tolist() for side in (True, False)]
+        named, here = set(edit.group), values[portion.rows]
+        inside = np.flatnonzero([category in named for category in field.categories])
+        groups = inside.tolist(), np.setdiff1d(here[~np.isnan(here)].astype(int), inside).tolist()
         split = Split(column, field, (), groups=(tuple(groups[0]), tuple(groups[1])))
     if not {0, 1} <= set(np.unique(split.branches(values[portion.rows])).tolist()):
         raise UserError(f"That split of {name} would send every row at the node the same way.")
@@ -152,15 +196,12 @@ def _grown_below(
     progress: Progress,
 ) -> Tree:
     """The split with its branches regrown, and pruned to at most the leaves that it replaces."""
-    taken = split.branches(sample.dataset.features[split.column].values[portion.rows])
     only_the_split = leaves <= len(split.blank_shares)
     recipe_below = replace(recipe, max_depth=0) if only_the_split else recipe
-    below = {}
-    for branch, blank_share in enumerate(split.blank_shares):
-        shares = portion.shares * np.where(taken < 0, blank_share, taken == branch)
-        if shares.any():
-            part = Portion(portion.rows[shares > 0], shares[shares > 0], portion.depth + 1)
-            below[1 + branch] = grow_tree(sample, recipe_below, progress, portion=part)
+    below = {
+        1 + branch: grow_tree(sample, recipe_below, progress, portion=part)
+        for branch, part in _divided(split, sample, portion)
+    }
     tree = grafted(_stump(split, sample, recipe, portion), below)
     sequence = PruningSequence(tree, risk)
     step = sequence.step_within(leaves)

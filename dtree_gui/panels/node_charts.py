@@ -1,0 +1,71 @@
+"""A number column at a node: its distribution above the score of each cut."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from dtree_gui import theme
+from dtree_gui.widgets.chart import Axis, Chart, Plot, Series
+from engine.analysis.cut_curve import CutCurve
+from engine.model.split import Split
+from engine.model.tree import Tree
+from engine.tables.field import Kind
+
+TITLES = {"gini": "Gini gain", "squared-error": "Fall in variance"}
+
+
+class CutCharts(QWidget):
+    picked = Signal(float)  # the possible cut nearest to a click
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.curve: CutCurve | None = None
+        self.distribution = Chart("Distribution", "This node's rows, by their value", 115)
+        tip = "What each possible cut would gain. The dotted line is this split's."
+        self.scores = Chart("Score at each cut", tip, 115)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for chart in (self.distribution, self.scores):
+            layout.addWidget(chart)
+            chart.picked.connect(self._pick)
+
+    def show_curve(self, tree: Tree, split: Split, curve: CutCurve | None) -> None:
+        limits = (float(curve.edges[0]), float(curve.edges[-1])) if curve else (0, math.inf)
+        self.curve = curve if math.isfinite(limits[1] - limits[0]) else None
+        self.setVisible(self.curve is not None)
+        if not (curve := self.curve):
+            return
+        across = Axis(limits=limits)
+        if split.field.kind is Kind.DATE:
+            has_time = split.field.has_time and limits[1] - limits[0] < 500_000
+            field = replace(split.field, has_time=has_time)
+            across = replace(across, show=lambda value: field.format(value)[11 * has_time :])
+        others = "" if tree.is_regression else "others"
+        bars = [
+            Series(curve.edges, rows, "edge", others, "bars")
+            if code is None
+            else Series(curve.edges, rows, theme.class_colour(code), tree.classes[code], "bars")
+            for code, rows in zip(curve.classes, curve.rows, strict=True)
+        ]
+        title = f"{TITLES.get(tree.recipe.criterion, 'Gain')} at each cut"
+        heights = min(0.0, float(curve.gains.min())), max(0.0, float(curve.gains.max()) * 1.05)
+        lines = [Series(curve.cuts, curve.gains, "accent")]
+        if len(curve.cuts) < 40:
+            lines.append(Series(curve.cuts, curve.gains, "accent", style="dots"))
+        self.distribution.draw(Plot(bars, across, Axis("Rows")))
+        self.scores.draw(
+            Plot(lines, replace(across, title=split.field.name), Axis(title, limits=heights))
+        )
+        self.mark(split)
+
+    def mark(self, split: Split | None) -> None:
+        cut = split.threshold if split and not split.sets_blanks_apart else None
+        for chart in (self.distribution, self.scores):
+            chart.draw(replace(chart.plot, marker=cut))
+
+    def _pick(self, value: float) -> None:
+        if self.curve:
+            self.picked.emit(float(self.curve.cuts[np.argmin(np.abs(self.curve.cuts - value))]))
