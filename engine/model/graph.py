@@ -1,6 +1,7 @@
 """The tree as a networkx graph, for the canvas and for graph formats."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import networkx as nx
 
@@ -8,31 +9,55 @@ from engine.model.conditions import branch_condition
 from engine.model.tree import ROOT, Node, Tree
 
 
-def to_networkx(tree: Tree, expanded: Iterable[int] | None = None) -> nx.DiGraph:
+def to_networkx(
+    tree: Tree, expanded: Iterable[int] | None = None, top: int = ROOT, most: int | None = None
+) -> nx.DiGraph:
     """The whole tree, or only the branches of the `expanded` nodes, which may be cut or ghosts.
 
     Nodes are ids, with `rows`, `prediction`, `column` (None in a leaf) and, for classes, `counts`.
     Edges have a `label` and the `share` of all rows, and leave a node in reading order.
+    The graph starts at `top`, and a label names about `most` categories at most.
     """
     opened = set(tree.inner_ids.tolist() if expanded is None else expanded)
-    graph = nx.DiGraph(target=tree.target.name, classes=tree.classes)
-    _add_node(graph, tree.root)
-    pending, all_rows = [tree.root] if ROOT in opened else [], tree.root.rows
+    ids, parents, labels = [top], [], []
+    pending = [top] if top in opened else []
     while pending:
-        node = pending.pop()
-        if not (split := node.split):
-            continue
-        for child in node.listed(node.branches):
-            _add_node(graph, child)
-            label = branch_condition(split, child.branch).label()
-            graph.add_edge(node.id, child.id, label=label, share=child.rows / all_rows)
-            if child.id in opened:
+        parent = pending.pop()
+        for child, label in _branches(Node(tree, parent), most):
+            ids.append(child)
+            parents.append(parent)
+            labels.append(label)
+            if child in opened:
                 pending.append(child)
+    graph = nx.DiGraph(target=tree.target.name, classes=tree.classes)
+    for node, attributes in zip(ids, _attributes(tree, ids), strict=True):
+        graph.add_node(node, **attributes)
+    shares = (tree.row_counts[ids[1:]] / tree.root.rows).tolist()
+    for parent, child, label, share in zip(parents, ids[1:], labels, shares, strict=True):
+        graph.add_edge(parent, child, label=label, share=share)
     return graph
 
 
-def _add_node(graph: nx.DiGraph, node: Node) -> None:
-    tree = node.tree
-    column = None if node.is_leaf else tree.features[tree.column[node.id]].name
-    counts = {} if tree.is_regression else {"counts": tuple(node.counts.tolist())}
-    graph.add_node(node.id, rows=node.rows, prediction=node.prediction, column=column, **counts)
+def _branches(node: Node, most: int | None) -> Iterator[tuple[int, str]]:
+    if not (split := node.split):
+        return
+    first = int(node.tree.first_child[node.id])
+    for child in node.listed(node.branches):
+        condition = branch_condition(split, child.id - first)
+        # "or 1 more" is no shorter than the name that it hides.
+        is_long = most is not None and len(condition.codes or ()) > most + 1
+        yield child.id, condition.label(most if is_long else None)
+
+
+def _attributes(tree: Tree, ids: list[int]) -> Iterator[dict[str, Any]]:
+    tests = zip(tree.column[ids].tolist(), tree.child_count[ids].tolist(), strict=True)
+    columns = [tree.features[column].name if children else None for column, children in tests]
+    rows = tree.row_counts[ids].tolist()
+    if tree.is_regression:
+        for size, mean, column in zip(rows, tree.answers[ids, 0].tolist(), columns, strict=True):
+            yield {"rows": size, "prediction": mean, "column": column}
+        return
+    answers = [tree.classes[code] for code in tree.predicted_class[ids].tolist()]
+    counts = tree.totals[ids] / tree.class_weights
+    for size, answer, column, each in zip(rows, answers, columns, counts, strict=True):
+        yield {"rows": size, "prediction": answer, "column": column, "counts": tuple(each.tolist())}

@@ -251,11 +251,13 @@ class Tree:
 
         return predict_table(self, table).labels
 
-    def to_networkx(self, expanded: Iterable[int] | None = None) -> nx.DiGraph:
+    def to_networkx(
+        self, expanded: Iterable[int] | None = None, top: int = ROOT, most: int | None = None
+    ) -> nx.DiGraph:
         """See `engine.model.graph.to_networkx`."""
         from engine.model.graph import to_networkx
 
-        return to_networkx(self, expanded)
+        return to_networkx(self, expanded, top, most)
 
 
 def spans(starts: NDArray[Any], counts: NDArray[Any]) -> Longs:

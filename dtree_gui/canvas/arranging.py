@@ -1,0 +1,112 @@
+"""From a tree and the user's choices to a scene, opening as much as stays readable."""
+
+from dataclasses import dataclass, replace
+
+from dtree_gui.canvas.cards import MOST_CATEGORIES, CardMaker, Style
+from dtree_gui.canvas.lettering import Lettering
+from dtree_gui.canvas.scene import LEAST_BEND, ROOMY_BEND, Draft, Scene, Size, scene_of
+from engine.analysis.folding import Folding, heaviest_first, inner_below, live_inner
+from engine.model.tree import Tree
+from engine.progress import Progress
+
+READABLE_ZOOM = 0.82
+WHOLE_TREE_ZOOM = 0.72  # seeing all of a tree is worth slightly smaller letters
+MOST_OPENING_NODES = 110
+MOST_MISFITS = 6
+SIDEWAYS_ADVANTAGE = 1.25
+
+
+@dataclass(frozen=True)
+class Wish:
+    """Everything that a scene depends on."""
+
+    tree: Tree
+    folding: Folding
+    style: Style
+    room: Size
+    lit: frozenset[int] = frozenset()  # unfolded for a case
+
+    @property
+    def node_count(self) -> int:
+        """At most so many nodes are laid out, besides those of the opening."""
+        opened = self.folding.expanded(self.tree, {self.folding.top, *self.lit})
+        return int(self.tree.branch_count[list(opened)].sum())
+
+
+def arrange(wish: Wish, text: Lettering, progress: Progress | None = None) -> Scene:
+    tree, folding, style = wish.tree, wish.folding, wish.style
+    opening: set[int] = set()
+    if folding.depth is None or style.sideways is None or style.ghosts is None:
+        style, opening = _Opener(wish, text).best()
+    expanded = folding.expanded(tree, wish.lit | (opening if folding.depth is None else set()))
+    if not style.ghosts:
+        expanded = set(live_inner(tree, expanded))
+    graph = tree.to_networkx(expanded, folding.top, MOST_CATEGORIES)
+    maker = CardMaker(tree, graph, style.share_of, text)
+    draft = Draft(maker, folding.top, expanded, style, folding.revealed, progress)
+    return scene_of(draft, _bend(draft, wish.room))
+
+
+def _bend(draft: Draft, room: Size) -> float:
+    """Edges get whatever room the cards leave."""
+    least, roomy = LEAST_BEND[draft.sideways], ROOMY_BEND[draft.sideways]
+    zoom = min(draft.zoom_to_fit(room), 1.0)
+    if zoom < 0.6:
+        return roomy
+    spare = room[not draft.sideways] / zoom - draft.along(least)
+    return min(roomy, least + 0.9 * spare / max(draft.levels[-1], 1))
+
+
+class _Opener:
+    """Tries foldings of the heaviest part of a tree against the room."""
+
+    def __init__(self, wish: Wish, text: Lettering) -> None:
+        self._wish, self._top = wish, wish.folding.top
+        tree = wish.tree
+        self._order = heaviest_first(tree, self._top, MOST_OPENING_NODES)
+        self._with_ghosts: set[int] = set()
+        if wish.style.ghosts is not False and tree.is_cut.any():
+            everything = inner_below(tree, self._top, MOST_OPENING_NODES, ghosts=True)
+            if tree.branch_count[everything].sum() <= MOST_OPENING_NODES / 2:
+                self._with_ghosts = set(everything.tolist())
+        graph = tree.to_networkx({*self._order, *self._with_ghosts}, self._top, MOST_CATEGORIES)
+        self._maker = CardMaker(tree, graph, wish.style.share_of, text)
+
+    def best(self) -> tuple[Style, set[int]]:
+        style = self._wish.style
+        if style.sideways is None:
+            down, side = (self._merit(replace(style, sideways=way)) for way in (False, True))
+            style = replace(style, sideways=bool(side > SIDEWAYS_ADVANTAGE * down))
+        opened = self._opening(replace(style, ghosts=bool(style.ghosts)))
+        if style.ghosts is False:
+            return style, opened
+        haunted = replace(style, ghosts=True)
+        if self._with_ghosts and self._zoom(self._with_ghosts, haunted) >= WHOLE_TREE_ZOOM:
+            return haunted, self._with_ghosts
+        bearable = min(WHOLE_TREE_ZOOM, 0.93 * self._zoom(opened, replace(style, ghosts=False)))
+        return replace(
+            style, ghosts=style.ghosts or self._zoom(opened, haunted) >= bearable
+        ), opened
+
+    def _zoom(self, opened: set[int], style: Style) -> float:
+        return Draft(self._maker, self._top, opened, style).zoom_to_fit(self._wish.room)
+
+    def _merit(self, style: Style) -> float:
+        """How much of the tree can be read at once."""
+        opened = self._opening(style)
+        rows = self._wish.tree.row_counts[list(opened)].sum()
+        return rows * min(self._zoom(opened, style) / WHOLE_TREE_ZOOM, 1.0) ** 2
+
+    def _opening(self, style: Style) -> set[int]:
+        if self._zoom(set(self._order), style) >= WHOLE_TREE_ZOOM:
+            return set(self._order)
+        opened, misfits = set(self._order[:1]), 0
+        least = min(READABLE_ZOOM, self._zoom(opened, style))
+        for node in self._order[1:]:
+            if self._wish.tree.parent[node] not in opened:
+                continue
+            if self._zoom(opened | {node}, style) >= least:
+                opened.add(node)
+            elif (misfits := misfits + 1) == MOST_MISFITS:
+                break
+        return opened

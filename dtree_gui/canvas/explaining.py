@@ -1,0 +1,48 @@
+"""What hovering over a card says."""
+
+from dtree_gui.canvas.cards import Card
+from engine.analysis.pruning_steps import pruning_reason
+from engine.learning.study import Study
+from engine.model.conditions import rule_of
+from engine.model.tree import Node, Origin, Tree
+from engine.phrases import amount, counted, figure, listed
+
+MOST_CONDITIONS, MOST_CATEGORIES, MOST_CLASSES = 12, 30, 6
+
+
+def explanation(tree: Tree, card: Card, study: Study | None) -> str:
+    node = tree.node(card.nodes[0])
+    if len(card.nodes) > 1 and node.parent:
+        merged = f"{len(card.nodes):,} leaves drawn as one. Click to draw them apart."
+        return "\n".join([merged, _contents(node, card)])
+    lines = [_rule(node), _contents(node, card)]
+    if node.is_leaf and not node.is_ghost:
+        answer = figure(node.mean) if tree.is_regression else node.prediction
+        lines.append(f"Answer: {answer}")
+    elif split := node.split:
+        lines.append(f"Asks about {split.field.name}")
+    if study and (reason := pruning_reason(study, node)):
+        lines.append(reason)
+    elif node.origin is Origin.BY_HAND:
+        lines.append("Changed by hand.")
+    if card.is_folded:
+        lines.append("Click its tag to unfold it.")
+    return "\n".join(lines)
+
+
+def _rule(node: Node) -> str:
+    conditions = [condition.text(MOST_CATEGORIES) for condition in rule_of(node)]
+    if len(conditions) > MOST_CONDITIONS:
+        conditions[MOST_CONDITIONS:] = [f"{len(conditions) - MOST_CONDITIONS:,} more"]
+    return "If " + "\nand ".join(conditions) if conditions else "All rows"
+
+
+def _contents(node: Node, card: Card) -> str:
+    rows = counted(card.rows, "row")
+    if not card.rows:
+        return "No training rows come here."
+    if node.tree.is_regression:
+        return f"{rows}: mean {figure(node.mean)}, standard deviation {figure(node.spread)}"
+    ranked = sorted(zip(card.counts, node.tree.classes, strict=True), key=lambda pair: -pair[0])
+    parts = [f"{amount(count)} {name}" for count, name in ranked if count]
+    return f"{rows}: {listed(parts, most=MOST_CLASSES)}"

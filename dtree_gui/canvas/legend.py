@@ -1,0 +1,120 @@
+"""What the colours mean, in the window and in exported pictures."""
+
+import html
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from dtree_gui import theme
+from dtree_gui.canvas.colouring import scale_range
+from dtree_gui.canvas.lettering import Lettering
+from dtree_gui.canvas.scene import Scene
+from engine.phrases import figure
+
+SWATCH, SCALE_WIDTH, SPACING, LONGEST_NAME = 9.0, 80.0, 10.0, 190.0
+MOST_CLASSES_LISTED = 40
+
+
+class Key:
+    """The legend's entries, flowed into lines of a given width."""
+
+    def __init__(self, scene: Scene, text: Lettering, width: float, most_lines: int) -> None:
+        self._face = face = text.note
+        self._scale: QPointF | None = None
+        self._entries: list[tuple[float, float, str, int | None]] = []
+        tree, share_of = scene.tree, scene.style.share_of
+        if tree.is_regression:
+            low, high = map(figure, scale_range(tree))
+            self._lay_out_scale(f"Mean {tree.target.name}", low, high, width)
+        elif share_of is not None:
+            name = f"Share of {tree.target.name} = {tree.classes[share_of]}"
+            self._lay_out_scale(name, "0%", "100%", width)
+        else:
+            self._lay_out_classes(scene, width, most_lines)
+        self.height = self._entries[-1][1] + face.line
+
+    def _lay_out_scale(self, name: str, low: str, high: str, width: float) -> None:
+        face = self._face
+        rest = face.width(low) + face.width(high) + SCALE_WIDTH + 3 * SPACING
+        name = face.shortened(name, max(width - rest, 40)) + ":"
+        x = face.width(name) + SPACING
+        self._scale = QPointF(x + face.width(low) + 4, (face.line - SWATCH) / 2)
+        end = self._scale.x() + SCALE_WIDTH + 4
+        self._entries = [(0, 0, name, None), (x, 0, low, None), (end, 0, high, None)]
+
+    def _lay_out_classes(self, scene: Scene, width: float, most_lines: int) -> None:
+        face, target = self._face, scene.tree.target
+        heading = face.shortened(target.name, min(LONGEST_NAME, width / 3)) + ":"
+        self._entries = [(0, 0, heading, None)]
+        x, line, codes = face.width(heading) + SPACING, 0, target.display_order()
+        for done, code in enumerate(codes):
+            name = face.shortened(target.categories[code], LONGEST_NAME)
+            length, more = SWATCH + 4 + face.width(name), f"+ {len(codes) - done:,} more"
+            if x + length > width and line < most_lines - 1:
+                x, line = 0, line + 1
+            is_tight = line == most_lines - 1 and done < len(codes) - 1
+            if (
+                line == most_lines - 1
+                and x + length + is_tight * (face.width(more) + SPACING) > width
+            ):
+                self._entries.append((x, line * face.line, more, None))
+                return
+            self._entries.append((x, line * face.line, name, code))
+            x += length + SPACING
+
+    def paint(self, painter: QPainter, scheme: theme.Scheme) -> None:
+        face = self._face
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(face.font)
+        for x, y, words, code in self._entries:
+            if code is not None:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(theme.class_colour(code))
+                painter.drawRoundedRect(
+                    QRectF(x, y + (face.line - SWATCH) / 2, SWATCH, SWATCH), 2, 2
+                )
+                x += SWATCH + 4
+            painter.setPen(QColor(scheme.muted if code is None else scheme.text))
+            painter.drawText(QPointF(x, y + face.baseline), words)
+        if self._scale is not None:
+            gradient = QLinearGradient(self._scale, self._scale + QPointF(SCALE_WIDTH, 0))
+            for n, colour in enumerate(theme.SCALE_COLOURS):
+                gradient.setColorAt(n / (len(theme.SCALE_COLOURS) - 1), QColor(colour))
+            painter.fillRect(
+                QRectF(self._scale.x(), self._scale.y(), SCALE_WIDTH, SWATCH), gradient
+            )
+
+
+class Legend(QWidget):
+    """Up to two lines; its tooltip lists the classes that they have no room for."""
+
+    def __init__(self, text: Lettering) -> None:
+        super().__init__()
+        self._text = text
+        self._scene: Scene | None = None
+        self.setAccessibleName("Legend")
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.setMinimumHeight(2 * text.note.line)
+
+    def show_scene(self, scene: Scene | None) -> None:
+        self._scene = scene
+        target = scene.tree.target if scene else None
+        codes = target.display_order()[:MOST_CLASSES_LISTED] if target else []
+        names = [self._text.note.shortened(target.categories[c], 400) for c in codes if target]
+        self.setAccessibleDescription(", ".join(names))
+        self.setToolTip(
+            "<br>".join(
+                f"<nobr><font color='{theme.class_colour(code).name()}'>■</font> "
+                f"{html.escape(name)}</nobr>"
+                for code, name in zip(codes, names, strict=True)
+            )
+        )
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._scene:
+            key = Key(self._scene, self._text, self.width(), most_lines=2)
+            with QPainter(self) as painter:
+                painter.translate(0, (self.height() - key.height) / 2)
+                key.paint(painter, theme.scheme())

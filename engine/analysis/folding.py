@@ -1,0 +1,152 @@
+"""Which part of a tree is unfolded in its picture. Folding never changes the tree."""
+
+import heapq
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+
+from engine.kernels.arrays import Floats, Longs
+from engine.model.addresses import address_of, nearest_node
+from engine.model.tree import ROOT, Node, Tree, spans
+
+EVERY_LEVEL = 10**9
+MOST_LIT_BRANCHES = 24  # a case with many unknowns reaches most of the tree
+
+
+class Move(Enum):
+    FOLD = auto()
+    UNFOLD = auto()
+    UNFOLD_ALL = auto()
+    REVEAL = auto()  # unfold everything above the node, and draw it apart from its like
+
+
+@dataclass(frozen=True)
+class Step:
+    move: Move
+    node: int
+    opens_ghosts: bool  # a branch that was unfolded and is then pruned away closes
+
+
+@dataclass(frozen=True)
+class Folding:
+    """A starting picture, and what the user has done to it since."""
+
+    top: int = ROOT
+    depth: int | None = None  # levels below `top`; None starts from as much as is readable
+    steps: tuple[Step, ...] = ()
+
+    def after(self, move: Move, node: Node) -> "Folding":
+        step = Step(move, node.id, node.is_ghost or (node.is_cut and move is not Move.REVEAL))
+        return replace(self, steps=(*(old for old in self.steps if old != step), step))
+
+    def carried(self, old: Tree, new: Tree) -> "Folding":
+        """The same folding of another tree, wherever that has the same nodes."""
+        steps = []
+        for step in self.steps:
+            node, is_same = counterpart(old.node(step.node), new)
+            if is_same:
+                steps.append(replace(step, node=node.id))
+        top = counterpart(old.node(self.top), new)[0]
+        if not old.node(self.top).is_ghost:
+            top = next(node for node in reversed(top.path) if not node.is_ghost)
+        return Folding(top.id, self.depth, tuple(steps))
+
+    @property
+    def revealed(self) -> frozenset[int]:
+        return frozenset(step.node for step in self.steps if step.move is Move.REVEAL)
+
+    def expanded(self, tree: Tree, start: Iterable[int] = ()) -> set[int]:
+        """The nodes whose branches are drawn, if they are drawn themselves."""
+        opened = set(start)
+        if self.depth is not None:
+            opened.update(inner_below(tree, self.top, self.depth).tolist())
+        for step in self.steps:
+            if step.move is Move.FOLD:
+                opened.discard(step.node)
+            elif step.move is Move.UNFOLD_ALL:
+                opened.update(inner_below(tree, step.node, ghosts=step.opens_ghosts).tolist())
+            else:
+                path = [node.id for node in tree.node(step.node).path]
+                ids = path[:-1] if step.move is Move.REVEAL else path[-1:]
+                opened.update(ids if step.opens_ghosts else live_inner(tree, ids))
+        return opened
+
+
+def counterpart(node: Node, tree: Tree) -> tuple[Node, bool]:
+    """The nearest node of another tree, and whether the same tests lead to it."""
+    if node.tree.first_child is tree.first_child:  # one was only cut from the other
+        return tree.node(node.id), True
+    return nearest_node(tree, address_of(node))
+
+
+def live_inner(tree: Tree, ids: Iterable[int]) -> list[int]:
+    nodes = np.fromiter(ids, np.int64)
+    return nodes[tree.is_live[nodes] & (tree.child_count[nodes] > 0)].tolist()
+
+
+def inner_below(tree: Tree, top: int, depth: int = EVERY_LEVEL, ghosts: bool = False) -> Longs:
+    """The nodes to expand in order to show so many levels below `top`."""
+    counts = tree.branch_count if ghosts or not tree.is_live[top] else tree.child_count
+    found, level = [np.empty(0, np.int64)], np.array([top])
+    while len(found) <= depth and len(level := level[counts[level] > 0]):
+        found.append(level)
+        level = spans(tree.first_child[level], counts[level])
+    return np.concatenate(found)
+
+
+def heaviest_first(tree: Tree, top: int, most_nodes: int, ghosts: bool = False) -> list[int]:
+    """Nodes in the order in which to unfold them, `top` first, showing about so many nodes."""
+    counts = tree.branch_count if ghosts or not tree.is_live[top] else tree.child_count
+    order: list[int] = []
+    waiting = [(0.0, top)] if counts[top] else []
+    while waiting and most_nodes > 0:
+        _, node = heapq.heappop(waiting)
+        first, count = int(tree.first_child[node]), int(counts[node])
+        if order and count > most_nodes:
+            continue
+        order.append(node)
+        most_nodes -= count
+        for child in (first + np.flatnonzero(counts[first : first + count])).tolist():
+            heapq.heappush(waiting, (-tree.row_counts[child], child))
+    return order
+
+
+def lit_branches(tree: Tree, shares: Mapping[int, float]) -> frozenset[int]:
+    """What to unfold for a case: its heaviest path to the end, and its other heavy branches."""
+    inner = live_inner(tree, shares)
+    opened = set(heapq.nlargest(MOST_LIT_BRANCHES, inner, lambda node: (shares[node], -node)))
+    node = tree.root
+    while node.id in shares and not node.is_leaf:
+        opened.add(node.id)
+        node = max(node.children, key=lambda child: shares.get(child.id, 0.0))
+    return frozenset(opened)
+
+
+def like_leaves(tree: Tree, siblings: list[int], apart: frozenset[int]) -> list[list[int]]:
+    """Siblings in groups that can be drawn as one: leaves with one answer, and empty branches."""
+    if len(siblings) < 3 or not apart.isdisjoint(siblings):
+        return [[node] for node in siblings]
+    groups: dict[tuple[str, float], list[int]] = {}
+    for node in siblings:
+        if tree.child_count[node]:
+            key = "inner", float(node)
+        elif not tree.row_counts[node]:
+            key = "empty", 0.0
+        else:
+            key = (
+                "leaf",
+                float((tree.answers[:, 0] if tree.is_regression else tree.predicted_class)[node]),
+            )
+        groups.setdefault(key, []).append(node)
+    return list(groups.values())
+
+
+def leaves_before_pruning(tree: Tree) -> Floats:
+    """Per node, the leaves below it if nothing were cut."""
+    leaves = np.ones(tree.id_count)
+    for level in reversed(tree.levels_with_ghosts[:-1]):
+        inner = level[tree.branch_count[level] > 0]
+        leaves[inner] = tree.sum_over_children(leaves, inner)
+    return leaves
