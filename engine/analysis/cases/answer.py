@@ -60,6 +60,11 @@ def verdict_of(journey: Journey) -> str:
     return f"{journey.prediction}  {percent(journey.blend[journey.predicted_class])}"
 
 
+def unused_inputs(journey: Journey) -> str:
+    names = [journey.tree.features[column].name for column in journey.unused]
+    return f"Played no part: {listed(names, most=3 * MOST_NAMES)}." if names else ""
+
+
 def _plain(field: Field, value: float) -> str | float | None:
     if math.isnan(value):
         return None
@@ -113,10 +118,8 @@ def _notes(journey: Journey) -> list[str]:
     unmatched = sorted(journey.unmatched)
     if blanks := [column for column in unmatched if math.isnan(case[column])]:
         notes.append(f"{subject(blanks)} blank, so the case goes where the tree sends blanks.")
-    notes += [
-        f"{quoted(fields[column].name)} has no branch for {quoted(fields[column].format(case[column]))}"
-        " on this path, so it counts as a blank there."
-        for column in unmatched
-        if column not in blanks
-    ]
+    for column in unmatched:
+        if column not in blanks:
+            name, value = quoted(fields[column].name), quoted(fields[column].format(case[column]))
+            notes.append(f"No row on this path had {value} for {name}, so it counts as a blank.")
     return notes

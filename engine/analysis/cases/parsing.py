@@ -122,8 +122,10 @@ class _Reader:
                 unplaced[len(parts)], found = found, Part(span)
             parts.append(found)
             if problems == MOST_PROBLEMS:
-                rest = trimmed(self.text, Span(span.end + 1, max(span.end + 1, len(self.text))))
-                parts.append(Part(rest))
+                rest = [later for later in spans if later.start > span.end]
+                if rest:
+                    unread = Span(rest[0].start, rest[-1].end)
+                    parts.append(Part(unread, problem="The rest of the line was not read."))
                 break
         self._place(parts, unplaced)
         return self._without_repeats(

@@ -1,10 +1,11 @@
 """A typed line as it was understood, part by part."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine.analysis.cases.pieces import Span
-from engine.analysis.cases.vocabulary import Case, Vocabulary
+from engine.analysis.cases.pieces import Span, unquoted
+from engine.analysis.cases.vocabulary import Case, Vocabulary, shown_value
 from engine.errors import UserError
 
 
@@ -52,18 +53,40 @@ class Line:
     def text_of(self, part: Part) -> str:
         return self.text[part.span.start : part.span.end]
 
-    def with_choice(self, chosen: Part, choice: str) -> str:
-        return self.text[: chosen.span.start] + choice + self.text[chosen.span.end :]
+    def meaning_of(self, part: Part) -> str:
+        if part.problem:
+            return "not understood"
+        if part.column is None:
+            return "left out"
+        field = self.vocabulary.fields[part.column]
+        value = "unknown" if part.value is None else shown_value(field, part.value)
+        return f"{field.name}: {value}"
 
-    def with_values(self, values: dict[int, float | None]) -> str:
-        """The line with these columns set, or made unknown, and the other parts as typed."""
-        written = {c: "" if v is None else self.vocabulary.written(c, v) for c, v in values.items()}
-        texts = []
-        for part in self.parts:
-            if part.column in values:
-                texts.append(written.pop(part.column, ""))
-            elif part.problem or not part.by_position:
-                texts.append(self.text_of(part))
-            elif part.column is not None and part.value is not None:
-                texts.append(self.vocabulary.written(part.column, part.value))
-        return ", ".join(text for text in (*texts, *written.values()) if text)
+    def with_choice(self, chosen: Part, choice: str) -> str:
+        return _joined(choice if part is chosen else self._movable(part) for part in self.parts)
+
+    def with_values(self, values: Case) -> str:
+        return self.with_parts({c: self.vocabulary.written(c, v) for c, v in values.items()})
+
+    def with_parts(self, texts: Mapping[int, str]) -> str:
+        """The line with a new part for each of these columns, or with none where it is empty."""
+        pending = dict(texts)
+        kept = [
+            pending.pop(part.column, "") if part.column in texts else self._movable(part)
+            for part in self.parts
+        ]
+        return _joined([*kept, *pending.values()])
+
+    def _movable(self, part: Part) -> str:
+        """As typed, but named if it was its position that gave it a column."""
+        if not part.by_position:
+            return self.text_of(part)
+        if part.column is None or (part.value is None and not part.problem):
+            return ""
+        if part.value is None:
+            return self.vocabulary.named(part.column, unquoted(self.text_of(part)))
+        return self.vocabulary.written(part.column, part.value)
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return ", ".join(text for text in texts if text)

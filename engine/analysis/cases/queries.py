@@ -1,13 +1,16 @@
 """What is said of a part that can't be taken as it stands, and what is offered in its place."""
 
 import math
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz
 
 from engine.analysis.cases.parts import Part
 from engine.analysis.cases.pieces import NAMING_SIGN, Span, protected
 from engine.analysis.cases.vocabulary import Meanings, Vocabulary, shown_value
 from engine.phrases import listed, quoted
 from engine.tables.field import Kind
-from engine.tables.values import nearest
+from engine.tables.values import fold, nearest
 from engine.tables.words import excerpt
 
 MOST_CHOICES = 12
@@ -27,6 +30,7 @@ def misfit(words: Vocabulary, span: Span, column: int, text: str) -> Part:
     if field.kind is Kind.CATEGORY:
         choices = _near_values(words, column, text)
         problem = f"{quoted(field.name)} has no value {excerpt(text)}.{_offer(choices)}"
+        choices += (words.written(column, math.nan),)
         return Part(span, column, problem=problem, choices=choices)
     hint = " Write it as 2024-01-31." if field.kind is Kind.DATE else ""
     problem = f"{quoted(field.name)} takes a {field.kind}, not {excerpt(text)}.{hint}"
@@ -41,7 +45,7 @@ def unmatched(words: Vocabulary, span: Span, text: str) -> Part:
         example = choices[0] if choices else f"{name}=…"
         return Part(span, problem=f"{quoted(name)} needs a value, as in {example}", choices=choices)
     if len(halves := NAMING_SIGN.split(text, maxsplit=1)) == 2 and halves[0].strip():
-        near = nearest(halves[0], list(words.columns))
+        near = _nearest(halves[0], list(words.columns))
         choices = tuple(f"{protected(name, is_name=True)}={halves[1].strip()}" for name in near)
         problem = f"There is no column {excerpt(halves[0])} for {excerpt(halves[1])}."
     else:
@@ -67,7 +71,7 @@ def repeated(words: Vocabulary, span: Span, column: int, earlier: float, later: 
 
 def _near_values(words: Vocabulary, column: int, text: str) -> tuple[str, ...]:
     labels = words.fields[column].categories
-    return tuple(words.written(column, labels.index(label)) for label in nearest(text, labels))
+    return tuple(words.written(column, labels.index(label)) for label in _nearest(text, labels))
 
 
 def _near_words(words: Vocabulary, text: str) -> tuple[str, ...]:
@@ -82,7 +86,14 @@ def _near_words(words: Vocabulary, text: str) -> tuple[str, ...]:
             offers[f"{field.name} {last}"] = f"{protected(field.name, is_name=True)}={last}"
         else:
             offers.setdefault(field.name, protected(field.name))
-    return tuple(offers[word] for word in nearest(text[:200], list(offers)))
+    return tuple(offers[word] for word in _nearest(text, list(offers)))
+
+
+def _nearest(text: str, words: Sequence[str]) -> list[str]:
+    """Without those that are far less alike than the nearest."""
+    found = nearest(text[:200], words)
+    likeness = [fuzz.ratio(text[:200], word, processor=fold) for word in found]
+    return [word for word, alike in zip(found, likeness, strict=True) if alike >= likeness[0] - 20]
 
 
 def _offer(choices: tuple[str, ...]) -> str:

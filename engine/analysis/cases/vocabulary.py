@@ -17,6 +17,7 @@ Case = Mapping[int, float]  # by position in `Tree.features`; NaN is a blank, an
 Meanings = dict[int, float]  # the columns that a word could be about, each with its value there
 
 BLANK_WORD = "(blank)"
+SHORTEST_START = 3  # "M" is more likely a stray value than the start of "married"
 _YES = frozenset(
     ("yes", "y", "true", "t", "1", "ja", "wahr", "oui", "vrai", "sí", "是", "有", "да")
 )
@@ -29,8 +30,8 @@ _GROUPED = re.compile(r"[^,]*,(?:\d{2,3},)*\d{3}(?!\d)[^,]*")
 class Vocabulary:
     def __init__(self, tree: Tree, table: Table | None = None) -> None:
         self.fields, self.target = tree.features, tree.target
-        tested = set(tree.tested_columns)
-        self.tested_first = sorted(range(len(self.fields)), key=lambda c: c not in tested)
+        self.tested = set(tree.tested_columns)
+        self.tested_first = sorted(range(len(self.fields)), key=lambda c: c not in self.tested)
         self.columns = {field.name: column for column, field in enumerate(self.fields)}
         self.row_names = (
             [column.name for column in table.columns]
@@ -89,25 +90,38 @@ class Vocabulary:
         stems += [(word.removeprefix(no), False) for no in _NEGATIONS if word.startswith(no)]
         for is_whole in (True, False):
             for stem, is_yes in stems:
-                keys = (
-                    [stem] if is_whole else [k for k in self._names if stem and k.startswith(stem)]
-                )
-                names = [name for key in keys for name in self._names.get(key, ())]
+                names = self._names.get(stem, []) if is_whole else self._starting_with(stem)
                 columns = [self.columns[name] for name in names if name in self.columns]
                 found = {c: self._switches[c][is_yes] for c in columns if c in self._switches}
                 if columns:
                     return found if len(columns) == 1 or len(found) > 1 else {}
         return {}
 
+    def _starting_with(self, stem: str) -> list[str]:
+        if len(stem) < SHORTEST_START and stem.isascii():
+            return []
+        return [name for key in self._names if key.startswith(stem) for name in self._names[key]]
+
     def written(self, column: int, value: float) -> str:
         """A part that is read back as exactly this value."""
-        field = self.fields[column]
-        name, shown = protected(field.name, is_name=True), protected(field.format(value))
         if math.isnan(value):
-            shown = "" if column in self.holders(BLANK_WORD) else BLANK_WORD
-        if self.holders(f"{name}={shown}"):
-            name = in_quotes(field.name)
-        return f"{name}={shown}"
+            return self.named(column, "" if column in self.holders(BLANK_WORD) else BLANK_WORD)
+        return self.named(column, self.fields[column].format(value))
+
+    def named(self, column: int, text: str) -> str:
+        name = self.fields[column].name
+        part = f"{protected(name, is_name=True)}={protected(text)}"
+        return (
+            f"{in_quotes(name)}={protected(text)}"
+            if self.holders(part) or self.name(part)
+            else part
+        )
+
+    def shortest(self, column: int, value: float) -> str:
+        """The bare category where that says enough."""
+        bare = protected(shown_value(self.fields[column], value))
+        says_enough = self.holders(bare) == {column: value} and not is_number(bare)
+        return bare if says_enough else self.written(column, value)
 
     def line(self, case: Case) -> str:
         return ", ".join(self.written(column, value) for column, value in case.items())
@@ -116,10 +130,9 @@ class Vocabulary:
 def read_value(field: Field, text: str) -> float | None:
     """As `parse_value`, with quotation marks and the word for a blank."""
     text = unquoted(text)
-    if field.kind is Kind.NUMBER and (plain := _PLAIN_NUMBER.fullmatch(text)):
-        # The short way matters for a row of thousands of columns.
-        if field.decimal != "," or len(plain[1] or "") != 3:
-            return float(text) + 0.0
+    plain = field.kind is Kind.NUMBER and _PLAIN_NUMBER.fullmatch(text)
+    if plain and (field.decimal != "," or len(plain[1] or "") != 3):
+        return float(text) + 0.0  # the short way matters for a row of thousands of columns
     value = parse_value(field, text)
     return math.nan if value is None and fold(text) in (BLANK_WORD, "blank") else value
 
@@ -129,7 +142,7 @@ def is_number(text: str) -> bool:
 
 
 def is_unknown(text: str) -> bool:
-    return fold(text) == "?"
+    return text.strip() in ("?", "？")
 
 
 def owns_its_commas(field: Field, text: str) -> bool:

@@ -1,0 +1,46 @@
+"""The pinned cases, each with its answer under the current tree."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from dtree_gui.document import Document
+from dtree_gui.panels.what_if_rows import LinkRow, Stack, shortened
+from dtree_gui.widgets.basics import icon_button, plain_label
+from engine.analysis.cases.pinned import PinnedCase, PinnedCases
+
+
+class PinnedList(Stack):
+    text_chosen = Signal(str)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+
+    def pin(self, text: str) -> None:
+        if text not in (pinned := self._document.work.pinned):
+            self._document.set_pinned("Pin Case", (*pinned, text))
+
+    def show_cases(self, pinned: PinnedCases) -> None:
+        rows = [self._row(case) for case in pinned.cases]
+        if pinned.shared:
+            shared = plain_label(shortened(f"All have {pinned.shared}"), muted=True)
+            shared.setIndent(4)
+            rows.insert(0, shared)
+        self.fill(rows)
+
+    def _row(self, case: PinnedCase) -> QWidget:
+        row = QWidget()
+        layout = QHBoxLayout(row)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        tip = f"{shortened(case.text)}\nClick to put this case in the line."
+        choose = partial(self.text_chosen.emit, case.text)
+        layout.addWidget(LinkRow(case.differences, tip, choose, case.journey), 1)
+        layout.addWidget(icon_button("close", "Unpin this case", partial(self._unpin, case.text)))
+        return row
+
+    def _unpin(self, text: str) -> None:
+        kept = tuple(other for other in self._document.work.pinned if other != text)
+        self._document.set_pinned("Unpin Case", kept)
