@@ -35,6 +35,7 @@ class Axis:
     show: Callable[[float], str] = lambda value: f"{value:,.10g}"
     limits: tuple[float, float] | None = None  # by default, those of the data
     logarithmic: bool = False
+    room: str = ""  # y labels get at least this text's width, so that stacked charts line up
 
     def scaled(self, values: Floats) -> Floats:
         return np.log10(values) if self.logarithmic else values
@@ -140,7 +141,7 @@ class Chart(QWidget):
         self._y = _range(plot.y, heights + [series.y for series in plot.series])
         top, bottom = top + line * 0.7, self.height() - line * (2.2 if plot.x.title else 1.2)
         levels = _ticks(plot.y, *self._y, max(2, int((bottom - top) / (2.5 * line))))
-        left = 6 + max((metrics.horizontalAdvance(plot.y.show(v)) for v in levels), default=0)
+        left = 6 + max(map(metrics.horizontalAdvance, [plot.y.room, *map(plot.y.show, levels)]))
         area = self._area = QRectF(left, top, self.width() - left - 8, bottom - top)
         painter.fillRect(area, QColor(colours.ground))
         for level, y in zip(levels, self._down(np.array(levels)), strict=True):
