@@ -235,7 +235,7 @@ class Document(QObject):
         tree_differs = self.work.tree_inputs != before.tree_inputs
         if self.table is not before.table:
             self._set_stale(True)
-            if not (self.table and before.table and self.table.lines is before.table.lines):
+            if not (self.table and before.table and self.table.origin is before.table.origin):
                 self.focus.filter_rows(None)
             self.table_changed.emit()
         if tree_differs:

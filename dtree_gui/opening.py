@@ -5,20 +5,28 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from dtree_gui import preferences, sources
+from dtree_gui.dialogs.reading import ReadingDialog
 from dtree_gui.document import Document
 from dtree_gui.samples import SAMPLES, Sample
 from dtree_gui.saving import Saving
 from dtree_gui.widgets.basics import action, caption
+from dtree_gui.widgets.notice_bar import Message
+from dtree_gui.window import MainWindow
+from engine.analysis.second_try import worth_another_try
+from engine.errors import UserError
 from engine.progress import Progress
+from engine.tables.origin import Origin
+from engine.tables.reading import Reading
 
 TABLE_PATTERNS = "*.csv *.tsv *.txt *.data *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.parquet"
+CHOOSE_READING = "Choose how to read it…"
 
 
 class Opening(QObject):
-    def __init__(self, window: QWidget, document: Document, saving: Saving) -> None:
+    def __init__(self, window: MainWindow, document: Document, saving: Saving) -> None:
         super().__init__(window)
         self._window, self._document, self._saving = window, document, saving
         self.recent_menu, self.samples_menu = (
@@ -40,8 +48,26 @@ class Opening(QObject):
         if name:
             self.open_file(Path(name))
 
-    def open_file(self, path: Path) -> None:
-        self._open(partial(sources.open_file, path))
+    def open_file(self, path: Path, reading: Reading | None = None) -> None:
+        known: Origin | None = None
+
+        def read(progress: Progress) -> sources.Opened:
+            nonlocal known
+            try:
+                return sources.open_file(path, progress, reading)
+            except UserError as error:
+                known = worth_another_try(path, error, progress)
+                raise
+
+        def fail(message: str) -> None:
+            offers = [(CHOOSE_READING, partial(self._ask_reading, path, known))] if known else []
+            self._window.notices.flash(Message(message, offers, is_error=True))
+
+        self._open(read, fail)
+
+    def _ask_reading(self, path: Path, known: Origin) -> None:
+        open_as = partial(self.open_file, path)
+        ReadingDialog(self._window, self._document.jobs, path, known, open_as).open()
 
     def open_dropped(self, paths: list[Path]) -> None:
         if len(paths) > 1:
@@ -62,9 +88,11 @@ class Opening(QObject):
                 "There is nothing to paste. Copy cells in a spreadsheet first."
             )
 
-    def _open(self, read: Callable[[Progress], sources.Opened]) -> None:
+    def _open(
+        self, read: Callable[[Progress], sources.Opened], fail: Callable[[str], None] | None = None
+    ) -> None:
         if self._saving.may_discard():
-            self._document.open(read)
+            self._document.open(read, fail)
 
     def _remember(self) -> None:
         if self._document.source and self._document.source.path:

@@ -83,6 +83,7 @@ class Workspace(QObject):
         for changed in (document.table_changed, document.verdict_changed):
             changed.connect(self._show_notices)
         document.focus.view_wanted.connect(self.bring_forward)
+        self.data.new_table_wanted.connect(self.opening.paste)
 
     def start(self, path: Path | None) -> None:
         if not self.saving.offer_recovery() and path:

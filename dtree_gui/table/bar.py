@@ -59,7 +59,10 @@ class Bar(QWidget):
         self._browsing, self._commands = browsing, commands
         self.caption, self.credit = _Line(), _Line(muted=True)
         self.caption.setObjectName("rows_shown")
-        self.show_all, self.wrong = _button(commands.show_all, False), _button(commands.only_wrong)
+        self.show_all, self.wrong = (
+            _button(commands.show_all, False),
+            _button(commands.only_wrong, False),
+        )
         self.columns, self.reading = _button(commands.columns), _button(commands.reading)
         self.field = _FindField(placeholderText="Find", clearButtonEnabled=True)
         self.field.setFixedWidth(7 * self.fontMetrics().height())

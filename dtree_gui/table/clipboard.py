@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QByteArray, QMimeData, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from dtree_gui.table.grid import Grid
+from dtree_gui.table.grid import Grid, ranges_of
 from engine.analysis.cell_blocks import block_of, tab_separated, with_block
 from engine.errors import UserError
 from engine.phrases import counted, quoted
@@ -48,7 +48,7 @@ def paste_at_cursor(grid: Grid, open_as_table: Callable[[], object]) -> None:
     if not text.strip() or not corner.isValid():
         open_as_table()
         return
-    if len(parts := grid.selectionModel().selection()) == 1:
+    if len(parts := ranges_of(grid.selectionModel().selection())) == 1:
         corner = model.index(parts[0].top(), parts[0].left())
     try:
         block = block_of(text) if len(text) <= MOST_PASTED_CHARACTERS else []

@@ -76,7 +76,15 @@ class ColumnHeader(QHeaderView):
 
     def _kind_text(self, column: Column) -> str:
         is_target = roles.role_of(self._model.document, column) == roles.TARGET
-        return f"{'target · ' if is_target else ''}{column.field.kind} ▾"
+        kind = "classes" if self._as_classes(column) else column.field.kind
+        return f"{'target · ' if is_target else ''}{kind} ▾"
+
+    def _as_classes(self, column: Column) -> Column | None:
+        """A target of a few whole numbers, such as 0 and 1, as the tree sees it."""
+        table = self._model.table
+        if table and column.name == table.target and column.name not in table.reading.number:
+            return column.as_classes
+        return None
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         column, colours = self._model.columns[section], theme.scheme()
@@ -100,8 +108,8 @@ class ColumnHeader(QHeaderView):
         draw_text(painter, kind, self._kind_text(column), ink, LEFT)
         if role in (roles.SET_ASIDE, roles.HOLDOUT):
             draw_text(painter, last, roles.role_text(self._model.document, column), colours.muted)
-        elif summary := self._summaries.of(column):
-            self._paint_bars(painter, QRectF(last.adjusted(0, 2, 0, -2)), column, summary)
+        elif summary := self._summaries.of(shown := self._as_classes(column) or column):
+            self._paint_bars(painter, QRectF(last.adjusted(0, 2, 0, -2)), shown, summary)
         painter.restore()
 
     def _paint_use(self, painter: QPainter, button: QRect) -> None:

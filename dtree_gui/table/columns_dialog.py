@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from dtree_gui.document import Document
+from dtree_gui.table.grid import ranges_of
 from dtree_gui.table.model import TOP, Index, Role
 from dtree_gui.table.roles import ColumnActions, role_text
 from dtree_gui.table.summaries import Summaries
@@ -126,7 +127,7 @@ class ColumnsDialog(QDialog):
         return row
 
     def _chosen(self) -> list[Column]:
-        parts = self.list.selectionModel().selection()
+        parts = ranges_of(self.list.selectionModel().selection())
         places = {place for part in parts for place in range(part.top(), part.bottom() + 1)}
         return [self._model.columns[place] for place in sorted(places)]
 

@@ -78,7 +78,7 @@ class Commands(QObject):
             key.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             grid.addAction(key)
         grid.heads.sort_wanted.connect(lambda n: browsing.cycle_sort(self._model.columns[n].name))
-        grid.corner.clicked.connect(lambda: self._model.answers and browsing.cycle_sort(None))
+        grid.corner.clicked.connect(self._sort_by_prediction)
         grid.heads.menu_wanted.connect(self._open_column_menu)
         for part, show in [
             (grid, self._cell_menu_at),
@@ -145,6 +145,10 @@ class Commands(QObject):
 
     def _sort(self, descending: bool) -> None:
         self._browsing.sort(Sorting(self._grid.selected_columns()[0].name, descending))
+
+    def _sort_by_prediction(self) -> None:
+        if self._model.answers:
+            self._browsing.cycle_sort(None)
 
     def _list_columns(self) -> None:
         ColumnsDialog(self._grid.window(), self.document, self._summaries, self._go_to).open()

@@ -1,7 +1,14 @@
 """The grid of cells. Its selection is only ever read as ranges, never cell by cell."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import (
+    QEvent,
+    QItemSelection,
+    QItemSelectionModel,
+    QItemSelectionRange,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QTableView
 
@@ -18,6 +25,10 @@ from engine.tables.table import Table
 Select = QItemSelectionModel.SelectionFlag
 FITTED_COLUMNS = 60
 FEW_CELLS = 1_000
+
+
+def ranges_of(selection: QItemSelection) -> list[QItemSelectionRange]:
+    return [selection.at(place) for place in range(selection.count())]
 
 
 class Grid(QTableView):
@@ -38,7 +49,7 @@ class Grid(QTableView):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setCornerButtonEnabled(False)
         self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
+        self.setShowGrid(False)  # the cells draw their own, in the scheme's colours
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.heads.picked.connect(self.pick_column)
         self.sides.picked.connect(self.pick_row)
@@ -51,7 +62,7 @@ class Grid(QTableView):
         bars = self.horizontalScrollBar(), self.verticalScrollBar()
         across, down = (bar.value() for bar in bars)
         column, follows = current.column(), current.isValid() and model.has_rows_of(table)
-        places = np.flatnonzero(rows == model.rows[current.row()]) if follows else []
+        places = np.flatnonzero(rows == model.rows[current.row()]) if follows else rows[:0]
         model.show(table, rows)
         self.fit_columns(only_wider=table is not earlier and model.has_rows_of(earlier))
         self.sides.measure()
@@ -91,7 +102,7 @@ class Grid(QTableView):
     def selected_rows(self) -> Longs:
         """The table's rows that the selection touches, in the order shown."""
         chosen = np.zeros(len(self.rows_model.rows), bool)
-        for part in self.selectionModel().selection():
+        for part in ranges_of(self.selectionModel().selection()):
             chosen[part.top() : part.bottom() + 1] = True
         return self.rows_model.rows[chosen]
 
@@ -104,7 +115,7 @@ class Grid(QTableView):
         count = len(self.rows_model.rows)
         spans = {
             (part.left(), part.right())
-            for part in self.selectionModel().selection()
+            for part in ranges_of(self.selectionModel().selection())
             if not whole or part.height() == count
         }
         return {section for left, right in spans for section in range(left, right + 1)}
@@ -138,7 +149,12 @@ class Grid(QTableView):
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         # For a screen reader, Qt would list every cell.
-        if sum(part.width() * part.height() for part in (*selected, *deselected)) <= FEW_CELLS:
+        if (
+            sum(
+                part.width() * part.height() for part in ranges_of(selected) + ranges_of(deselected)
+            )
+            <= FEW_CELLS
+        ):
             super().selectionChanged(selected, deselected)
         self._note_selection()
 

@@ -55,6 +55,8 @@ class CellDelegate(QStyledItemDelegate):
         is_idle = is_excluded or not column.used
         ground = colours.notice if is_found else colours.window if is_idle else colours.ground
         is_selected = option.state & QStyle.StateFlag.State_Selected
+        painter.fillRect(box, theme.mixed(colours.ground, colours.line, 0.7))
+        box = box.adjusted(0, 0, -1, -1)
         painter.fillRect(box, theme.mixed(ground, colours.accent, 0.22) if is_selected else ground)
         font = option.font
         font.setItalic(is_blank)
@@ -65,7 +67,7 @@ class CellDelegate(QStyledItemDelegate):
             text = f"∅ {text}"
         align = RIGHT if column.field.kind is Kind.NUMBER else LEFT
         ink = colours.muted if is_idle or is_blank else colours.text
-        draw_text(painter, box.adjusted(PAD, 0, -PAD, 0), text, ink, align)
+        draw_text(painter, box.adjusted(PAD, 0, -PAD, 1), text, ink, align)
         if model.edit_at(row, column):
             corner = box.topLeft()
             painter.setPen(Qt.PenStyle.NoPen)

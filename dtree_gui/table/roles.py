@@ -11,6 +11,7 @@ from dtree_gui.widgets.basics import action
 from engine.progress import Progress
 from engine.tables.column import Column
 from engine.tables.field import Kind
+from engine.tables.roles import BY_CHOICE
 from engine.tables.table import Table
 
 TARGET, HOLDOUT, IN_USE, SET_ASIDE = "target", "marks the hold-out", "in use", "set aside"
@@ -27,6 +28,8 @@ def role_of(document: Document, column: Column) -> str:
 
 def role_text(document: Document, column: Column) -> str:
     role, reason = role_of(document, column), column.set_aside or ""
+    if role == SET_ASIDE and reason == BY_CHOICE:
+        return "Set aside by choice"
     if role == SET_ASIDE:
         return f"Set aside: {reason[:1].lower()}{reason[1:]}"
     return role.capitalize()
@@ -94,7 +97,12 @@ class ColumnActions(QObject):
         set_use(self._document, changing or columns, used)
 
     def _set_kind(self, kind: Kind) -> None:
-        names = dict.fromkeys(c.name for c in self._chosen() if c.field.kind is not kind)
+        # Choosing Number for a target of a few whole numbers stops them counting as classes.
+        names = dict.fromkeys(
+            column.name
+            for column in self._chosen()
+            if column.field.kind is not kind or role_of(self._document, column) == TARGET
+        )
         self.refresh()  # the tick follows the table, not the click
         if names:
             self._document.change_table(
