@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from dtree_gui.canvas.camera import DETAIL_ZOOM, LARGEST_FIT
 from dtree_gui.canvas.cards import MOST_CATEGORIES, CardMaker, Style
 from dtree_gui.canvas.lettering import Lettering
 from dtree_gui.canvas.scene import LEAST_BEND, ROOMY_BEND, Draft, Scene, Size, scene_of
@@ -13,6 +14,7 @@ READABLE_ZOOM = 0.82
 WHOLE_TREE_ZOOM = 0.72  # seeing all of a tree is worth slightly smaller letters
 MOST_OPENING_NODES = 110
 MOST_MISFITS = 6
+MOST_SPREAD = 1.4
 SIDEWAYS_ADVANTAGE = 1.25
 
 
@@ -44,7 +46,16 @@ def arrange(wish: Wish, text: Lettering, progress: Progress | None = None) -> Sc
     graph = tree.to_networkx(expanded, folding.top, MOST_CATEGORIES)
     maker = CardMaker(tree, graph, style.share_of, text)
     draft = Draft(maker, folding.top, expanded, style, folding.revealed, progress)
+    _loosen(draft, wish.room)
     return scene_of(draft, _bend(draft, wish.room))
+
+
+def _loosen(draft: Draft, room: Size) -> None:
+    """A small tree uses some of the room that it would leave at its sides."""
+    zoom = min(draft.zoom_to_fit(room), LARGEST_FIT)
+    spare = 0.94 * room[draft.sideways] / zoom / draft.across
+    if spare > 1 and zoom > DETAIL_ZOOM:
+        draft.spread(min(spare, MOST_SPREAD))
 
 
 def _bend(draft: Draft, room: Size) -> float:

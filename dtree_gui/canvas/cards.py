@@ -116,10 +116,10 @@ class CardMaker:
         return "" if is_question else percent(counts[answer] / rows), notes
 
     def _tag(self, node: int, is_question: bool, is_ghost: bool) -> str:
-        if is_question and not is_ghost:
-            return f"+ {self.tree.leaves_below[node]:,.0f} leaves"
-        leaves = self._leaves_before_pruning[node]
-        return f"+ {leaves:,.0f} leaves" if is_ghost else f"{leaves:,.0f} cut"
+        if not is_question:
+            return "pruned"
+        leaves = self._leaves_before_pruning if is_ghost else self.tree.leaves_below
+        return f"+ {leaves[node]:,.0f} leaves"
 
     def _label(self, nodes: list[int], parent: int | None) -> tuple[str, ...]:
         if parent is None:
@@ -129,7 +129,7 @@ class CardMaker:
         if not math.isnan(self.tree.threshold[parent]):  # a number is never broken or shortened
             return tuple(labels[0].replace(" or ", "\nor ").split("\n"))
         most = MOST_CATEGORIES if len(labels) > MOST_CATEGORIES + 1 else None
-        return self.text.label.wrap(listed(labels, "or", most), self.text.wrap_width)
+        return self.text.label.wrap_list(listed(labels, "or", most), 1.1 * self.text.wrap_width)
 
     def _measured(self, card: Card) -> Card:
         text = self.text
@@ -143,7 +143,7 @@ class CardMaker:
         card.height = TOP_PADDING + lines + (BAR_ROOM if card.rows else TOP_PADDING)
         if card.label:
             card.label_width = text.label.widest(card.label) + 6
-            card.label_height = len(card.label) * text.label.line + 1
+            card.label_height = len(card.label) * text.label.line + 2
         if card.tag:
             card.tag_width = text.tag.width(card.tag) + 12
         return card

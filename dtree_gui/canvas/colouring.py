@@ -17,6 +17,7 @@ class Shades(NamedTuple):
     fill: QColor
     border: QColor
     edge: QColor
+    thin_edge: QColor
 
 
 def scale_range(tree: Tree) -> tuple[float, float]:
@@ -45,9 +46,7 @@ class Colouring:
             colours, keys = self.classes, tree.predicted_class[scene.ids]
         self.shades = [self._shades(colour) for colour in colours]
         grey, ground = QColor(scheme.edge), QColor(scheme.ground)
-        self.shades.append(
-            Shades(QColor(scheme.line), ground, grey, theme.mixed(ground, grey, 0.7))
-        )
+        self.shades.append(Shades(QColor(scheme.line), ground, grey, grey, grey))
         self.keys = np.where(tree.is_live[scene.ids] & (scene.rows > 0), keys, len(colours))
         self.pixels = np.array([shades.strong.rgb() for shades in self.shades], np.uint32)[
             self.keys
@@ -59,4 +58,5 @@ class Colouring:
         # The ends of the scale are too close to one ground or the other.
         firm = theme.mixed(colour, scheme.muted, 0.22) if self.on_scale else colour
         edge = theme.mixed(scheme.ground, firm, 0.7 if self.on_scale else 0.58 if is_dark else 0.45)
-        return Shades(colour, theme.mixed(scheme.ground, colour, tint), firm, edge)
+        fill = theme.mixed(scheme.ground, colour, tint)
+        return Shades(colour, fill, firm, edge, theme.mixed(edge, firm, 0.55))

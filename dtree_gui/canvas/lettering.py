@@ -8,6 +8,7 @@ from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF, QGuiApplication, QTex
 MOST_LINES = 6
 MOST_CHARACTERS = 400
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
+_BETWEEN_ITEMS = re.compile(r"(?<=,) | (?=or )")
 
 
 def one_line(text: str) -> str:
@@ -48,6 +49,16 @@ class Face:
         if (text, width) not in self._wrapped:
             self._wrapped[text, width] = self._wrap(one_line(text)[:MOST_CHARACTERS], width)
         return self._wrapped[text, width]
+
+    def wrap_list(self, text: str, width: float) -> tuple[str, ...]:
+        """Breaks between the items of "a, b or c" rather than within one."""
+        lines: list[str] = []
+        for item in _BETWEEN_ITEMS.split(one_line(text)):
+            if lines and self.width(f"{lines[-1]} {item}") <= width:
+                lines[-1] += f" {item}"
+            else:
+                lines += self.wrap(item, 1.3 * width)
+        return tuple(lines) if len(lines) <= MOST_LINES else self.wrap(text, width)
 
     def _wrap(self, text: str, width: float) -> tuple[str, ...]:
         whole = self.width(text)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from dtree_gui import theme
 from dtree_gui.canvas.camera import Camera
 from dtree_gui.canvas.overview import Overview
+from dtree_gui.canvas.painting import Highlights
 from dtree_gui.widgets.basics import describe
 
 LONGEST_SIDE, SHORTEST_SIDE, TALLEST, INSET = 150, 56, 110, 4
@@ -45,7 +46,9 @@ class Minimap(QWidget):
         area, scheme, world = self._area, theme.scheme(), self._camera.world
         if self._image is None:
             size = (area.size() * 2 * self.devicePixelRatioF()).toSize()
-            self._image = self._overview.image((0, 0, *world), size.width(), size.height())
+            self._image = self._overview.image(
+                (0, 0, *world), size.width(), size.height(), Highlights()
+            )
         left, top, right, bottom = self._camera.view
         x, y = area.width() / world[0], area.height() / world[1]
         frame = QRectF(QPointF(left * x, top * y), QPointF(right * x, bottom * y))

@@ -9,7 +9,7 @@ from dtree_gui import theme
 from dtree_gui.canvas.camera import Camera
 from dtree_gui.canvas.colouring import Colouring
 from dtree_gui.canvas.lettering import Lettering
-from dtree_gui.canvas.painting import Highlights
+from dtree_gui.canvas.painting import FOUND_COLOUR, Highlights
 from dtree_gui.canvas.scene import Box, Scene, touching
 from engine.kernels.arrays import Floats, Longs
 from engine.model.tree import spans
@@ -37,7 +37,7 @@ class Overview:
         self._last_child = np.append(first[1:], len(scene.parents) - 1)[: len(first)]
         self._heaviest = np.argsort(-scene.rows, kind="stable")
 
-    def image(self, view: Box, width: int, height: int, lit: Floats | None = None) -> QImage:
+    def image(self, view: Box, width: int, height: int, marks: Highlights) -> QImage:
         scene, way, scheme = self._scene, self._way, self._colours.scheme
         across, along = (height, width) if way else (width, height)
         start, scale = view[way], across / (view[way + 2] - view[way])
@@ -63,8 +63,13 @@ class Overview:
         fill(base[inner] + STEM_OUT, centres[inner], centres[inner], line)
         fill(base[1:] + STEM_IN, centres[1:], centres[1:], line)
         fill(base + CARD, self._low, self._high, self._colours.pixels)
-        if lit is not None:
-            path, colour = np.flatnonzero(lit[1:]) + 1, QColor(scheme.lit).rgb()
+        found = marks.found[marks.found >= 0]
+        for strip in (STEM_IN, STEM_OUT):
+            fill(
+                base[found] + strip, self._low[found], self._high[found], QColor(FOUND_COLOUR).rgb()
+            )
+        if marks.lit is not None:
+            path, colour = np.flatnonzero(marks.lit[1:]) + 1, QColor(scheme.lit).rgb()
             here, above = centres[path], centres[scene.parents[path]]
             fill(base[path] + BUS, np.minimum(here, above), np.maximum(here, above), colour)
             fill(base[path] + STEM_IN, here, here + 2 / scale, colour)
@@ -90,19 +95,21 @@ class Overview:
     def paint(self, painter: QPainter, camera: Camera, text: Lettering, marks: Highlights) -> None:
         ratio, scheme = painter.device().devicePixelRatioF(), self._colours.scheme
         width, height = (max(round(side * ratio), 1) for side in camera.room)
-        image = self.image(camera.view, width, height, marks.lit)
+        image = self.image(camera.view, width, height, marks)
         image.setDevicePixelRatio(ratio)
         painter.drawImage(0, 0, image)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._landmarks(painter, camera, text)
         if marks.selected is not None:
             left, top, right, bottom = self._scene.boxes[marks.selected].tolist()
             corners = (QPointF(*camera.to_screen(at)) for at in ((left, top), (right, bottom)))
             painter.setPen(QPen(QColor(scheme.text), 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(QRectF(*corners).adjusted(-2, -2, 2, 2), 2, 2)
+        self._landmarks(painter, camera, text, marks.selected)
 
-    def _landmarks(self, painter: QPainter, camera: Camera, text: Lettering) -> None:
+    def _landmarks(
+        self, painter: QPainter, camera: Camera, text: Lettering, selected: int | None
+    ) -> None:
         """The heaviest cards in view keep their titles, where there is room."""
         scene, scheme, face = self._scene, self._colours.scheme, text.tag
         in_view = np.zeros(len(scene.cards), bool)
@@ -114,12 +121,27 @@ class Overview:
             title = lines[0] + "…" * (len(lines) > 1)
             box = QRectF(0, 0, face.width(title) + 6, face.line)
             box.moveCenter(QPointF(*camera.to_screen(scene.centre(position))))
-            box.moveTop(max(box.top(), 0))
-            if len(taken) < MOST_LANDMARKS and not any(map(box.intersects, taken)):
+            box.moveTop(max(box.top(), 1))
+            box.moveLeft(min(max(box.left(), 1), camera.room[0] - box.width() - 1))
+            is_free = not any(map(box.intersects, taken)) and self._is_alone(position, box, camera)
+            if is_free and len(taken) < MOST_LANDMARKS:
                 taken.append(box.adjusted(-4, -2, 4, 2))
                 shades = self._colours.shades[self._colours.keys[position]]
-                painter.setPen(shades.border)
+                painter.setPen(
+                    QPen(QColor(scheme.text), 1.5) if position == selected else shades.border
+                )
                 painter.setBrush(QColor(scheme.card))
                 painter.drawRoundedRect(box, 3, 3)
                 painter.setPen(QColor(scheme.text))
                 painter.drawText(QPointF(box.left() + 3, box.top() + face.baseline), title)
+
+    def _is_alone(self, position: int, box: QRectF, camera: Camera) -> bool:
+        """Whether a title would hide neither of a card's neighbours."""
+        corners = (box.left(), box.top()), (box.right(), box.bottom())
+        low, high = (camera.to_scene(corner)[self._way] for corner in corners)
+        levels = self._scene.levels
+        return not any(
+            levels[other] == levels[position] and low < self._centres[other] < high
+            for other in (position - 1, position + 1)
+            if 0 <= other < len(levels)
+        )

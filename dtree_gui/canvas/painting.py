@@ -14,6 +14,7 @@ from dtree_gui.canvas.lettering import Face, Lettering
 from dtree_gui.canvas.scene import Box, Scene, touching
 from engine.kernels.arrays import Floats, Longs
 
+FOUND_COLOUR = "#f5c400"
 RADIUS, BAR_HEIGHT = 5.0, 4.0
 SMALL_PRINT_ZOOM = 0.56  # below this, only titles and conditions are written
 MOST_PASSING_EDGES = 60  # to cards out of view; a fan of thousands looks the same with fewer
@@ -36,7 +37,7 @@ def lit_shares(scene: Scene, shares: Mapping[int, float]) -> Floats | None:
         return None
     positions = scene.position_of[np.fromiter(shares, np.int64)]
     weights, drawn = np.fromiter(shares.values(), float), positions >= 0
-    return np.bincount(positions[drawn], weights[drawn], len(scene.cards))
+    return np.bincount(positions[drawn], weights[drawn], len(scene.cards)).astype(float)
 
 
 def rectangle(sides: Floats) -> QRectF:
@@ -84,15 +85,14 @@ class ScenePainter:
         return 0.0 if self._marks.lit is None else min(float(self._marks.lit[position]), 1.0)
 
     def _edges(self, cards: Longs, passing: Longs) -> None:
-        painter, scene, colours = self._painter, self._scene, self._colours
-        painter.setBrush(NO_BRUSH)
+        painter, scene = self._painter, self._scene
         pen = QPen(self._ink, 1, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
         some = passing[:: len(passing) // MOST_PASSING_EDGES + 1]
         for position in np.concatenate([some, cards[cards > 0]]).tolist():
             path, is_ghost = self._edge(position), scene.cards[position].is_ghost
             is_dashed = is_ghost and path.length() < LONGEST_DASHED_EDGE
             pen.setStyle(Qt.PenStyle.DashLine if is_dashed else Qt.PenStyle.SolidLine)
-            pen.setColor(colours.shades[colours.keys[position]].edge)
+            pen.setColor(self._edge_colour(position))
             pen.setWidthF(1.2 if is_ghost else scene.edge_widths[position])
             painter.strokePath(path, pen)
         if self._marks.lit is None:
@@ -105,6 +105,14 @@ class ScenePainter:
             pen.setWidthF(1 + 4 * share)
             painter.strokePath(self._edge(position), pen)
 
+    def _edge_colour(self, position: int) -> QColor:
+        if self._marks.lit is not None:  # a case's path stands out from the rest
+            ground = self._scheme.ground
+            colour = self._lit if self._share(position) else self._scheme.edge
+            return theme.mixed(ground, colour, 0.25 if self._share(position) else 0.55)
+        shades = self._colours.shades[self._colours.keys[position]]
+        return shades.thin_edge if self._scene.edge_widths[position] < 2.5 else shades.edge
+
     def _edge(self, position: int) -> QPainterPath:
         scene = self._scene
         way = int(scene.sideways)
@@ -112,6 +120,7 @@ class ScenePainter:
         end, arrives = (label[way] + label[way + 2]) / 2, label[1 - way]
         leaves = float(scene.boxes[scene.parents[position], 3 - way])
         first, last = scene.bends[scene.levels[position]].tolist()
+        last -= 1.5  # so that it arrives square
         middle = (first + last) / 2
         places = (start, leaves - 2), (start, first), (start, middle), (end, middle), (end, last)
         points = [QPointF(b, a) if way else QPointF(a, b) for a, b in (*places, (end, arrives))]
@@ -123,8 +132,8 @@ class ScenePainter:
 
     def _rings(self, cards: Longs) -> None:
         painter, marks = self._painter, self._marks
-        halo = theme.mixed(self._scheme.ground, "#f5c400", 0.75)
-        rings = [(position, halo, 4.0) for position in np.intersect1d(marks.found, cards).tolist()]
+        halo = theme.mixed(self._scheme.ground, FOUND_COLOUR, 0.8)
+        rings = [(position, halo, 3.0) for position in np.intersect1d(marks.found, cards).tolist()]
         if marks.hovered is not None:
             rings.append((marks.hovered, theme.mixed(self._scheme.ground, self._accent, 0.35), 2.5))
         painter.setPen(NO_PEN)
@@ -156,7 +165,7 @@ class ScenePainter:
         if card.label:
             left, top, right, _ = scene.labels[position].tolist()
             ink = self._lit if share else self._muted if card.is_ghost else self._ink
-            self._write(self._text.label, card.label, (left + right) / 2, top - 0.5, ink)
+            self._write(self._text.label, card.label, (left + right) / 2, top - 0.8, ink)
         if card.tag:
             self._tag(card, rectangle(scene.tags[position]), small_print)
 
@@ -202,9 +211,8 @@ class ScenePainter:
     def _tag(self, card: Card, box: QRectF, small_print: bool) -> None:
         painter, ground = self._painter, self._scheme.ground
         is_cut = card.is_folded and (card.is_ghost or not card.is_question)
-        painter.setPen(
-            QPen(QColor(self._scheme.edge), 0.8, Qt.PenStyle.DashLine) if is_cut else QPen(NO_PEN)
-        )
+        outline = QPen(QColor(self._scheme.edge), 0.7, Qt.PenStyle.DashLine)
+        painter.setPen(outline if is_cut else QPen(NO_PEN))
         painter.setBrush(QColor(ground) if is_cut else theme.mixed(ground, self._accent, 0.16))
         painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
         if small_print:

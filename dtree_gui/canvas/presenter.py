@@ -85,7 +85,7 @@ class Presenter(QObject):
     def show_depth(self, depth: int | None) -> None:
         self.folding, self._lit = Folding(self.folding.top, depth), frozenset()
         self.canvas.is_moved = False
-        self._rebuild(None)
+        self._rebuild(None, lambda: None if depth is None else self.canvas.fit())
 
     def focus_on(self, node_id: int) -> None:
         if self.tree:

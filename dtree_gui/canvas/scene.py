@@ -1,5 +1,6 @@
 """The unfolded part of a tree, laid out: arrays of rectangles with one row per card."""
 
+from bisect import bisect
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +20,7 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom
 MARGIN = 8.0
 TAG_HEIGHT, TAG_GAP = 13.0, 2.0
 # Top-down, then sideways.
-SIBLING_GAP, LEAST_BEND, ROOMY_BEND = (9.0, 5.0), (18.0, 26.0), (46.0, 64.0)
+SIBLING_GAP, LEAST_BEND, ROOMY_BEND = (9.0, 5.0), (19.0, 26.0), (46.0, 64.0)
 THINNEST_EDGE, THICKEST_EDGE = 1.3, 15.0
 
 
@@ -67,18 +68,34 @@ class Draft:
             self.breadths.append(breadth)
             self.label_room[level] = max(self.label_room[level], label)
             self.card_room[level] = max(self.card_room[level], length)
-        if not sideways and any(
-            card.tag
-            for card, level in zip(self.cards, self.levels, strict=True)
-            if level == depth - 1
-        ):
-            self.card_room[-1] += TAG_GAP + TAG_HEIGHT  # higher up, tags hang between the levels
         self.centres = tidy_centres(self.child_counts, self.breadths, SIBLING_GAP[sideways])
+        if not sideways:
+            self._make_room_for_tags()
+        self.spread(1.0)
+
+    def _make_room_for_tags(self) -> None:
+        """A tag hangs between two levels, unless an edge passes there."""
+        fans: list[list[tuple[float, float]]] = [[] for _ in self.card_room]
+        first = 1
+        for level, count in zip(self.levels, self.child_counts, strict=True):
+            if count:
+                fans[level].append((self.centres[first], self.centres[first + count - 1]))
+                first += count
+        for card, level, centre in zip(self.cards, self.levels, self.centres, strict=True):
+            if card.tag:
+                before = bisect(fans[level], (centre + card.tag_width / 2,))
+                is_crossed = before and fans[level][before - 1][1] > centre - card.tag_width / 2
+                if is_crossed or not fans[level]:
+                    length = card.height + TAG_GAP + TAG_HEIGHT - (4 if is_crossed else 0)
+                    self.card_room[level] = max(self.card_room[level], length)
+
+    def spread(self, factor: float) -> None:
+        """Move the cards further apart, across."""
+        self.centres = [centre * factor for centre in self.centres]
         placed = list(zip(self.centres, self.breadths, strict=True))
         self.start = min([centre - breadth / 2 for centre, breadth in placed]) - MARGIN
-        self.across = (
-            max([centre + breadth / 2 for centre, breadth in placed]) + MARGIN - self.start
-        )
+        stop = max([centre + breadth / 2 for centre, breadth in placed]) + MARGIN
+        self.across = stop - self.start
 
     def along(self, bend: float) -> float:
         bends = bend * (len(self.card_room) - 1)
@@ -190,7 +207,10 @@ def scene_of(draft: Draft, bend: float) -> Scene:
         levels,
         boxes,
         rectangles((column("label_width"), column("label_height")), starts, before=True),
-        rectangles((tag_widths, TAG_HEIGHT * has_tag), boxes[:, 3 - sideways] + TAG_GAP * has_tag),
+        rectangles(
+            (tag_widths, np.where(has_tag, TAG_HEIGHT, 0)),
+            boxes[:, 3 - sideways] + TAG_GAP * has_tag,
+        ),
         np.stack([card_starts - label_room - bend, card_starts - label_room], 1),
         widths,
         centres[parents] + offsets,

@@ -100,7 +100,8 @@ class TreeView(QWidget):
 
 
 def _button(action: QAction) -> QToolButton:
-    button = QToolButton(autoRaise=True, iconSize=QSize(17, 17))
+    button = QToolButton(autoRaise=True)
+    button.setIconSize(QSize(17, 17))
     button.setDefaultAction(action)
     button.setAccessibleName(action.iconText())
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
