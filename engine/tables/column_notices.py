@@ -99,6 +99,11 @@ def mostly(name: str, kind: Kind, others: pa.Array) -> Notice:
     )
 
 
+def numbered_days(name: str) -> Notice:
+    text = f"{quoted(name)} was read as dates that are written as numbers."
+    return Notice(text, (Remedy("Read as numbers", {"number": (name,)}),))
+
+
 def short_years(name: str) -> Notice:
     first, last = LAST_SHORT_YEAR - 99, LAST_SHORT_YEAR
     return Notice(f"The two-digit years in {quoted(name)} were read as {first} to {last}.")

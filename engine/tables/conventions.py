@@ -59,7 +59,7 @@ def _mark_by_separator(readings: Readings, separator: str | None) -> str | None:
     """The decimal mark that goes with the separator, unless the column gives cause for doubt."""
     if separator == ",":
         return "."
-    if separator != ";" or "," not in readings:
+    if separator != ";" or len(readings) < 2:
         return None
     point, comma = np.abs(readings["."]), np.abs(readings[","])
     # Programs write 1.395 between semicolons too, and 950 beside 1,395 looks like thousands.
@@ -75,7 +75,7 @@ def fallback_for(field: Field, readings: Readings, conventions: Conventions) -> 
     if conventions.decimal:
         return conventions.decimal
     mark = _mark_by_separator(readings, conventions.separator)
-    if mark == "." and field.decimal == "," and "," in readings:
+    if mark == "." and field.decimal == "," and len(readings) > 1:
         has_comma = np.abs(readings["."]) > np.abs(readings[","])
         return None if has_comma.any() else mark  # a quoted 1,395 is likely either way
     return mark or field.decimal

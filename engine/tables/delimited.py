@@ -29,6 +29,7 @@ from engine.tables.words import nearest
 
 _BLOCK = 1_000_000
 _LONGEST_CELL = 4 * _BLOCK
+_FENCE = re.compile(r"(?m)^```\w*(?=\r?$)")  # around a table copied from a chat or a wiki
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 
@@ -83,6 +84,7 @@ def read_delimited(blocks: Iterable[str], name: str, origin: Origin, job: Progre
     """`origin.separator` is used if it is given."""
     blocks = iter(blocks)
     first = next(blocks, "").lstrip("\ufeff")
+    first = _FENCE.sub("", first) if first.startswith("```") else first
     separator = origin.separator
     if stated := _SEPARATOR_LINE.match(first):
         separator, first = separator or stated[1], first[stated.end() :]

@@ -36,6 +36,7 @@ class Field:
     two_values: tuple[float, ...] = ()  # of a number column that has exactly two, ascending
     decimal: str | None = None  # the mark that its cells or its file used, if they showed one
     date_order: str | None = None  # likewise
+    unit: str = ""  # such as kg, where the cells had it after their numbers
 
     def format(self, value: float) -> str:
         """The value for people, without loss: a threshold is shown exactly as it is used."""

@@ -141,16 +141,19 @@ class _Finder:
 
     def _counts_columns(self, row: int) -> bool:
         """Whether the row's numbers are headings: a run of years, or 0, 1, 2 and so on."""
-        cells = [cell for cell in self.top[row] if shape_of(cell) is Kind.NUMBER]
-        if len(cells) < 2 or not all(cell.isdecimal() for cell in cells):
+        cells = {i: c for i, c in enumerate(self.top[row]) if shape_of(c) is Kind.NUMBER}
+        if len(cells) < 2 or not all(cell.isdecimal() for cell in cells.values()):
             return False
-        numbers = list(map(int, cells))
+        numbers = list(map(int, cells.values()))
         steps = {b - a for a, b in pairwise(numbers)}
-        below = [cell for other in self.top[row + 1 : row + 20] for cell in other]
+        below = [other[i] for other in self.top[row + 1 : row + 20] for i in cells]
         if all(1900 <= number <= 2100 for number in numbers):
             years = sum(len(cell) == 4 and "1900" <= cell <= "2100" for cell in below)
-            return (min(steps) > 0 or max(steps) < 0) and 4 * years < len(below)
-        return steps == {1} and numbers[0] <= 1 and len(numbers) >= 4
+            return 0 not in steps and max(map(abs, steps)) <= 10 and 4 * years < len(below)
+        # Answers on a scale can run 1, 2, 3, 4 too.
+        scores = sum(cell.isdecimal() and len(cell) < 3 for cell in below)
+        is_run = steps == {1} and numbers[0] <= 1 and len(numbers) >= 3
+        return is_run and row == 0 and 2 * scores < len(below)
 
     def _is_heading_row(self, row: int) -> bool:
         fit = self._fit(row)

@@ -17,9 +17,9 @@ from engine.tables.column import HANDFUL, Column, two_values
 from engine.tables.conventions import Conventions, Verdict, fallback_for, settle
 from engine.tables.dates import has_short_years, read_dates, read_dates_or_numbers
 from engine.tables.field import SECONDS_PER_DAY, Field, Kind
-from engine.tables.numbers import has_codes, read_numbers, units_of
+from engine.tables.numbers import has_codes, read_numbers, shared_unit, units_of, without_unit
 from engine.tables.reading import Reading
-from engine.tables.words import ALWAYS_BLANK, NUMBER_BLANKS, SHARED_BLANKS, tidy
+from engine.tables.words import ALWAYS_BLANK, NUMBER_BLANKS, SHARED_BLANKS, name_words, tidy
 
 QUESTION = "It can be read in two ways: choose the {} first"
 _MEASURED = (Kind.NUMBER, Kind.DATE)
@@ -33,7 +33,7 @@ class Untyped:
     cells: pa.Array
     exact: Mask | None = None
     declared: Kind | None = None
-    trained: Field | None = None  # in a second file, what the tree knows the column as
+    trained: Field | None = None  # what the column is known as already, if it is
 
     @staticmethod
     def of(column: Column) -> "Untyped":
@@ -57,6 +57,9 @@ class Typist:
             kind = source.declared
         hints: list[Notice] = []
         distinct = Distinct.of(source.cells, source.exact)
+        if kind is None and not source.declared and _holds_numbered_days(source.name, distinct):
+            kind = Kind.DATE
+            hints.append(say.numbered_days(source.name))
         for attempt in _MEASURED:
             if kind is attempt or (kind is None and self._may_be(attempt, source, distinct)):
                 found = self._measured(source, distinct, attempt, kind is not None, hints)
@@ -83,15 +86,20 @@ class Typist:
         sample = distinct.texts.take(spread(len(distinct.texts), 200))
         if len(distinct.texts) <= 200 or not matches(sample, r"\pN").any():
             return bool(matches(sample, r"\pN").any())
-        readings = read_dates(sample, self.job) if kind is Kind.DATE else None
-        return bool(settle(readings or read_numbers(sample, None, self.job), None).readable.any())
+        tried = Field("", kind, unit=shared_unit(sample))
+        readings = read_as(tried, Distinct.of(sample), False, self.job)
+        return bool(settle(readings, None).readable.any())
 
     def _measured(
         self, source: Untyped, distinct: Distinct, kind: Kind, known: bool, hints: list[Notice]
     ) -> Column | None:
         """The column as numbers or as dates, or None if it is not `known` to be and isn't."""
-        name, readings = source.name, read_as(kind, distinct, known, self.job)
-        fallback = fallback_for(source.trained or Field(name, kind), readings, self.conventions)
+        name = source.name
+        field = Field(
+            name, kind, unit=_unit_of(source, distinct, known) if kind is Kind.NUMBER else ""
+        )
+        readings = read_as(field, distinct, known, self.job)
+        fallback = fallback_for(source.trained or field, readings, self.conventions)
         verdict = settle(readings, fallback, kind in self.conventions.chosen)
         blank = blanks_among(distinct, verdict.readable)
         stray = ~verdict.readable & ~blank
@@ -105,11 +113,13 @@ class Typist:
                 notices=(say.question(name, kind, distinct, readings, verdict),),
                 is_question=True,
             )
-        notices = self._remarks(name, kind, distinct, readings, verdict)
+        notices = self._remarks(name, kind, distinct, readings, verdict) + (hints if known else [])
+        if kind is Kind.NUMBER and len(readings) > 1:  # with one reading, all are bare numbers
+            notices += _unit_notices(field, distinct, verdict)
         if stray.any():
             notices.append(say.strays(name, kind, distinct, stray, self.lines))
         blank_spellings = tuple(distinct.written.filter(blank).unique().to_pylist())
-        field = Field(name, kind, blank_spellings=blank_spellings)
+        field = replace(field, blank_spellings=blank_spellings)
         convention = verdict.shown or verdict.settled_by or self.conventions.of(kind)
         if kind is Kind.NUMBER:
             field = replace(field, two_values=two_values(verdict.values), decimal=convention)
@@ -133,8 +143,6 @@ class Typist:
             notices.append(say.mixed_conventions(name, kind))
         if kind is Kind.DATE and has_short_years(distinct.texts.filter(verdict.readable)):
             notices.append(say.short_years(name))
-        if kind is Kind.NUMBER and len(readings) > 1:  # with one reading, all are bare numbers
-            notices += _unit_notices(name, distinct, verdict)
         return notices
 
     def _words(
@@ -162,10 +170,31 @@ class Typist:
         )
 
 
-def read_as(kind: Kind, distinct: Distinct, known: bool, job: Progress) -> Readings:
-    if kind is Kind.NUMBER:
-        return read_numbers(distinct.texts, distinct.exact, job)
+def read_as(field: Field, distinct: Distinct, known: bool, job: Progress) -> Readings:
+    """`known` says that the column is of the field's kind, and not only tried as that."""
+    if field.kind is Kind.NUMBER:
+        return read_numbers(without_unit(distinct.texts, field.unit), distinct.exact, job)
     return (read_dates_or_numbers if known else read_dates)(distinct.texts, job)
+
+
+def _unit_of(source: Untyped, distinct: Distinct, known: bool) -> str:
+    if source.trained:
+        return source.trained.unit
+    # "36 months" and "60 months" do as well as categories.
+    return shared_unit(distinct.texts) if known or len(distinct.texts) > HANDFUL else ""
+
+
+def _holds_numbered_days(name: str, distinct: Distinct) -> bool:
+    """Whether a column that is called a date holds 45292 or 20240101, as exports often do."""
+    if not {"date", "datum", "fecha", "dob"} & set(name_words(name)):
+        return False
+    numbered = matches(distinct.texts, r"^(?:[1-5]\d{4}|(?:19|20)\d\d[01]\d[0-3]\d)$")
+    is_amount = {"to", "since", "sales", "total", "amount", "balance"} & set(name_words(name))
+    return (
+        not is_amount
+        and bool(numbered.any())
+        and bool((numbered | blanks_among(distinct, numbered)).all())
+    )
 
 
 def blanks_among(distinct: Distinct, readable: Mask) -> Mask:
@@ -200,14 +229,16 @@ def _is_convincing(
     return bool(convincing)
 
 
-def _unit_notices(name: str, distinct: Distinct, verdict: Verdict) -> list[Notice]:
+def _unit_notices(field: Field, distinct: Distinct, verdict: Verdict) -> list[Notice]:
     written = verdict.readable & (verdict.values != 0)
     if distinct.exact is not None:
+        if not (written & ~distinct.exact).any():
+            return []
         written &= ~distinct.exact | (np.abs(verdict.values) > 1)  # Excel keeps 12% as 0.12
-    found = units_of(distinct.texts.filter(written)).unique().to_pylist()
+    found = units_of(without_unit(distinct.texts.filter(written), field.unit)).unique().to_pylist()
     units = sorted({"" if unit in ("e", "E") else unit for unit in found})
     if len(set(units) - {""}) > 1 or ("%" in units and len(units) > 1):
-        return [say.mixed_units(name, units)]
+        return [say.mixed_units(field.name, units)]
     return []
 
 
@@ -233,7 +264,9 @@ def type_columns(
     typist = Typist(reading, _conventions_of(columns, alone, separator), lines, job)
     return [
         typist.column(source)
-        if column.is_question or _has_blanks_as_categories(column, typist.conventions)
+        if column.is_question
+        or (source.trained and source.trained.unit)
+        or _has_blanks_as_categories(column, typist.conventions)
         else _with_conventions(column, typist.conventions)
         for source, column in zip(sources, columns, strict=True)
     ]

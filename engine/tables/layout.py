@@ -59,6 +59,7 @@ def cut_table(
     if header.rows and renamed:
         names = listed([quoted(name) for name in renamed], most=5)
         notices.append(Notice(f"Columns with an empty or repeated heading were named {names}."))
+    notices += _empty_notices(grid, data)
     shifted, ragged = _ragged_rows(grid, header, data, titles)
     origin = replace(
         grid.origin,
@@ -188,6 +189,13 @@ def _header_notices(grid: Grid, header: Header, reading: Reading) -> list[Notice
         text = f"The header is {_quoting(grid, header.rows)}, but it may be data (--header-row 0)."
         notices.append(Notice(text, (Remedy("There is no header", {"header_row": 0}),), True))
     return notices
+
+
+def _empty_notices(grid: Grid, data: Indices) -> list[Notice]:
+    rows = int(grid.lines[data[-1]] - grid.lines[data[0]] - (data[-1] - data[0]))
+    columns = grid.positions[-1] + 1 - len(grid.positions)
+    counts = [counted(n, f"empty {noun}") for n, noun in ((rows, "row"), (columns, "column")) if n]
+    return [Notice(f"Left out {listed(counts)}.")] if counts else []
 
 
 def _margin_notice(grid: Grid, margin: LeftOut) -> Notice:

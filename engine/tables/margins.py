@@ -6,6 +6,7 @@ whatever is less than certain is marked `urgent`.
 
 import re
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 import pyarrow.compute as pc
@@ -28,7 +29,8 @@ _STATISTICS = "average|avg|mean|median|min|max|minimum|maximum|count|overall|all
 _SUM_LABEL = rf"(?i)^\s*(?:(?:{_SUMS})(?:[\s:(].*)?|.*\s(?:{_SUMS}):?\s*)$"
 _BARE_LABEL = re.compile(rf"(?i)(?:grand )?(?:{_SUMS}|{_STATISTICS}) ?:?")
 _NOTE = re.compile(
-    r"(?i)[*†©]|# |\(?\d+ (?:rows?|records?)\b|end of |[^:]{2,30}:(?: |$)|(?:注|备注|资料来源|数据来源)"
+    r"(?i)[*†©]|# |\(?\d+ (?:rows?|records?)\b|end of |[^:]{2,30}:(?: |$)"
+    r"|注|备注|资料来源|数据来源"
     r"|(?:sources?|notes?|quelle|fuente|generated|exported|printed|created|confidential)\b"
 )
 
@@ -47,18 +49,23 @@ def find_margins(grid: Grid, header: Header, is_second: bool, job: Progress) -> 
     for find in (_repeated_headers, _second_table, _notes, _totals):
         job.check()
         if len(data) > 1:
-            for left_out in find(_Body(grid, header, data)):
+            for left_out in find(_Body(grid, header, data, job)):
                 if 0 < len(left_out.rows) < len(data) and not (is_second and left_out.urgent):
                     found.append(left_out)
                     data = data[~np.isin(data, left_out.rows, kind="table")]
-    return found
+    return [_joined(list(alike)) for _, alike in groupby(found, lambda part: part.reason)]
+
+
+def _joined(parts: list[LeftOut]) -> LeftOut:
+    rows = np.sort(np.concatenate([part.rows for part in parts]))
+    return LeftOut(rows, parts[0].reason, any(part.urgent for part in parts))
 
 
 class _Body:
     """The rows that are still taken for data."""
 
-    def __init__(self, grid: Grid, header: Header, data: Indices) -> None:
-        self.grid, self.header, self.data = grid, header, data
+    def __init__(self, grid: Grid, header: Header, data: Indices, job: Progress) -> None:
+        self.grid, self.header, self.data, self.job = grid, header, data, job
         self.columns = sample_columns(grid)
         self.follows_gap = grid.follows_gap()
         self.usual_fill = int(
@@ -169,8 +176,9 @@ def _totals(body: _Body) -> list[LeftOut]:
     adds_up = np.zeros(len(body.data), bool)
     if suspects.any() and suspects.mean() <= 0.5:
         adds_up = _adds_up(body, numeric[:12], suspects)
-    at_end = np.logical_and.accumulate(suspects[::-1])[::-1]
-    certain = adds_up & labelled & at_end
+    certain = adds_up & labelled
+    certain[:-1] = False
+    certain[-1] &= sum(bool(last[i]) for i in others) <= 1
     likely = adds_up | np.isin(body.data, summaries)
     return [
         LeftOut(body.data[certain], "a total", False),
@@ -211,23 +219,24 @@ def _summary_rows(body: _Body) -> list[int]:
 def _adds_up(body: _Body, numeric: list[int], suspects: np.ndarray) -> np.ndarray:
     """Which suspects hold the sums of all other rows, or of those since the last suspect."""
     places = np.flatnonzero(suspects)
-    span = np.diff(places, prepend=-1) - 1
-    agreeing, filled = np.zeros(len(places), int), np.zeros(len(places), int)
+    votes = np.zeros((3, len(places)), int)
     for column in numeric:
+        body.job.check()
         texts = trimmed(body.grid.columns[column].take(body.data))
-        agrees, has_number = np.zeros(len(places), bool), np.zeros(len(places), bool)
-        for values in read_numbers(texts, None, Progress()).values():
+        agrees = np.zeros(votes.shape, bool)
+        for values in read_numbers(texts, None, body.job).values():
             stated = values[places]
             running = np.cumsum(np.where(suspects | np.isnan(values), 0, values))
             since = np.diff(running[places], prepend=0)
-            agrees |= _is_close(stated, running[-1]) | (_is_close(stated, since) & (span > 0))
-            has_number |= np.abs(stated) > 0
-        agreeing, filled = agreeing + agrees, filled + has_number
-    result = np.zeros(len(suspects), bool)
-    result[places] = (agreeing > 0) & (2 * agreeing >= filled)
+            agrees |= [_is_close(stated, running[-1]), _is_close(stated, since), np.abs(stated) > 0]
+        votes += agrees
+    is_total, is_subtotal = (votes[:2] > 0) & (2 * votes[:2] >= votes[2])
     # Where "Total" is an ordinary value, a few of its rows add up by chance.
-    if 2 * result.sum() <= len(places) and len(places) > 3:
-        result[: places[-1]] = False
+    telling = np.count_nonzero(is_subtotal & (np.diff(places, prepend=-1) > 2))
+    if telling < max(2, np.count_nonzero(~is_total) / 2):
+        is_subtotal[:] = False
+    result = np.zeros(len(suspects), bool)
+    result[places] = is_subtotal | is_total
     return result
 
 

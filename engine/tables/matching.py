@@ -5,9 +5,13 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+
 from engine.progress import Progress
 from engine.tables.field import Field, Kind
 from engine.tables.files import layout_of_file
+from engine.tables.layout import Layout
 from engine.tables.reader import table_of
 from engine.tables.reading import Reading
 from engine.tables.table import Table
@@ -31,6 +35,8 @@ def read_second(
     """A file to be scored. `recode` gives its columns in the fields' coding."""
     path, reading, job = Path(path), reading or Reading(), progress or Progress()
     layout = layout_of_file(path, reading, job, [field.name for field in fields])
+    if len(layout.sources) == 1:
+        layout = _with_empty_rows(layout)
     matched = _match_names([field.name for field in fields], [s.name for s in layout.sources])
     known = {matched[field.name]: field for field in fields}
     sources = [
@@ -55,6 +61,19 @@ def read_second(
         for notice in table.notices
     )
     return replace(table, notices=notices)
+
+
+def _with_empty_rows(layout: Layout) -> Layout:
+    """In a file of one column, an empty line between the others is a case with a blank."""
+    if layout.lines is None or len(layout.lines) < 2 or np.median(np.diff(layout.lines)) > 1.5:
+        return layout
+    lines = np.arange(layout.lines[0], layout.lines[-1] + 1)
+    rows, (source,) = np.searchsorted(layout.lines, lines), layout.sources
+    is_empty = layout.lines[rows] != lines
+    cells = source.cells.take(pa.array(rows, mask=is_empty)).fill_null("")
+    exact = None if source.exact is None else source.exact[rows] & ~is_empty
+    sources = [replace(source, cells=cells, exact=exact)]
+    return replace(layout, sources=sources, lines=lines, included=layout.included[rows])
 
 
 def _match_names(wanted: list[str], names: list[str]) -> dict[str, str | None]:

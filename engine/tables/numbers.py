@@ -1,6 +1,8 @@
 """Numbers as people write them, read both with a decimal point and with a decimal comma."""
 
+import contextlib
 import re
+from collections import Counter
 
 import numpy as np
 import pyarrow as pa
@@ -36,9 +38,11 @@ def _pattern(decimal: str, group: str) -> str:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-_PLAIN = r"^[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?$"
-_ONLY_WITH_POINT = r"^-?(?:0\.\d+|\d{4,}\.\d+|\d+\.(?:\d\d?|\d{4,}))$"
+_PLAIN = {mark: rf"^[-+]?\d+(?:[{mark}]\d+)?(?:[eE][-+]?\d+)?$" for mark in ".,"}
 _ANY_NUMBER = re.compile("|".join(_PATTERNS.values()))
+_WITH_UNIT = re.compile(
+    r"[-−]?\d[\d.,]*(\s[^\W\d_][^\d\s\\]{0,11}|\s?°[CF]?|[kmµ]?g|[kcm]m|ml|lbs?|ft|min|ms|kWh|m²)"
+)
 _ODD_SIGNS = str.maketrans("−–\xa0\u2009\u202f", "--   ")
 
 
@@ -49,14 +53,30 @@ def looks_like_number(text: str) -> bool:
 def read_numbers(texts: pa.Array, exact: Mask | None, job: Progress) -> Readings:
     """Each trimmed text's value under each decimal mark. `exact` ones need no mark."""
     if exact is not None and exact.any():
-        stored = _finite(to_numpy(pc.cast(texts.filter(exact), pa.float64())))
+        if exact.all():
+            return dict.fromkeys(_PATTERNS, _cast(texts, "."))
+        stored = _cast(texts.filter(exact), ".")
         readings = {}
         for mark, values in read_numbers(texts.filter(~exact), None, job).items():
             readings[mark] = np.empty(len(texts))
             readings[mark][exact], readings[mark][~exact] = stored, values
         return readings
-    plain = _read_plain(texts)
-    return in_slices(_read_any, texts, job) if plain is None else {".": plain}
+    return _read_plain(texts, job) or in_slices(_read_any, texts, job)
+
+
+def shared_unit(texts: pa.Array) -> str:
+    """The unit, such as kg, that follows most of these numbers; else an empty text."""
+    sample = texts.take(spread(len(texts), 200)).to_pylist()
+    units = Counter(found[1] for text in sample if (found := _WITH_UNIT.fullmatch(text)))
+    if len(units) != 1 or units.total() < 0.8 * len(sample):
+        return ""
+    unit = next(iter(units))
+    return "" if looks_like_number("1" + unit) else unit.strip()
+
+
+def without_unit(texts: pa.Array, unit: str) -> pa.Array:
+    pattern = rf"(?i)(\d)[ \x{{a0}}]?\Q{unit}\E$"
+    return pc.replace_substring_regex(texts, pattern, r"\1") if unit else texts
 
 
 def units_of(texts: pa.Array) -> pa.Array:
@@ -72,20 +92,37 @@ def has_codes(texts: pa.Array, values: Floats) -> bool:
     return bool(matches(zeros, r"^0\d+$").any() or matches(long, r"^\d+$").any())
 
 
-def _read_plain(texts: pa.Array) -> Floats | None:
-    """The short way, for a long column that only a decimal point explains."""
+def _read_plain(texts: pa.Array, job: Progress) -> Readings | None:
+    """The short way, for a long column of bare numbers that only one decimal mark explains."""
     if len(texts) < 1_000:
         return None
     sample = texts.take(spread(len(texts), 200))
-    if not matches(sample, _ONLY_WITH_POINT).any() or not matches(sample, _PLAIN + "|^$").all():
+    tried = {mark: ~np.isnan(values) for mark, values in _read_any(sample).items()}
+    for mark, other in (".,", ",."):
+        if (tried[mark] & ~tried[other]).any() and not (tried[other] & ~tried[mark]).any():
+            break
+    else:
         return None
-    empty = pc.equal(texts, "")
-    if empty.true_count:
-        texts = pc.if_else(empty, None, texts)
-    try:
-        return _finite(to_numpy(pc.cast(texts, pa.float64())))
-    except pa.ArrowInvalid:
+    is_plain = matches(sample, _PLAIN[mark])
+    if not np.array_equal(is_plain, tried[mark]):
         return None
+    if is_plain.all() and (mark == "." or not pc.match_substring(texts, ".").true_count):
+        with contextlib.suppress(pa.ArrowInvalid):
+            return {mark: _cast(texts, mark)}
+    job.check()
+    is_plain = matches(texts, _PLAIN[mark])
+    rest = in_slices(_read_any, texts.filter(~is_plain), job)
+    if any(not np.isnan(values).all() for values in rest.values()):
+        return None
+    values = np.full(len(texts), np.nan)
+    values[is_plain] = _cast(texts.filter(is_plain), mark)
+    return {mark: values}
+
+
+def _cast(texts: pa.Array, decimal: str) -> Floats:
+    if decimal == ",":
+        texts = pc.replace_substring(texts, ",", ".")
+    return _finite(to_numpy(pc.cast(texts, pa.float64())))
 
 
 def _finite(values: Floats) -> Floats:
@@ -119,11 +156,9 @@ def _convert(texts: pa.Array, decimal: str) -> Floats:
         marks += " '’"
     for mark in marks:
         digits = pc.replace_substring(digits, mark, "")
-    if decimal == ",":
-        digits = pc.replace_substring(digits, ",", ".")
     percent = pc.match_substring(texts, "%")
     if percent.true_count:
         # Not a division: 7% must be the very value that 0.07 is.
         digits = pc.if_else(percent, pc.binary_join_element_wise(digits, "e-2", ""), digits)
-    values = to_numpy(pc.cast(digits, pa.float64()))
+    values = _cast(digits, decimal)
     return _finite(np.where(matches(texts, r"^[^0-9]*[-(]|-$"), -values, values))

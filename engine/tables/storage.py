@@ -98,7 +98,7 @@ def _column(stored: StoredColumn, position: int, rows: pa.Table) -> Column:
     exact = _array(rows, f"exact {position}", pa.bool_())
     _require(array is not None, f"{field.name} has no values")
     values = to_numpy(array)
-    _require(_fits(field, values[~np.isnan(values)]), f"the values of {field.name} don't fit it")
+    _require(fits(field, values[~np.isnan(values)]), f"the values of {field.name} don't fit it")
     _require(field.kind is not Kind.TEXT or stored.set_aside is not None, "text is in use")
     _require(not stored.is_question or bool(stored.notices), "a question is missing")
     _require(cells is not None or exact is None, f"{field.name} has no cells")
@@ -121,7 +121,7 @@ def _column(stored: StoredColumn, position: int, rows: pa.Table) -> Column:
     )
 
 
-def _fits(field: Field, filled: np.ndarray) -> bool:
+def fits(field: Field, filled: np.ndarray) -> bool:
     if field.kind is Kind.CATEGORY:
         codes = np.concatenate([filled, list(field.spellings.values())])
         return bool(

@@ -131,7 +131,7 @@ class Table:
 
     def with_cells(self, name: str, texts: dict[int, str]) -> "Table":
         column = self.column(name)
-        source = _edited(column, texts)
+        source = replace(_edited(column, texts), trained=column.field)
         conventions = replace(
             column.conventions,
             decimal=column.field.decimal or column.conventions.decimal,

@@ -61,11 +61,14 @@ def recode(column: Column, field: Field) -> Recoded:
 def _means_the_same(column: Column, field: Field) -> bool:
     if field.kind is not Kind.NUMBER or column.field.kind is not Kind.NUMBER:
         return field.kind is Kind.TEXT
-    return column.cells is None or (not column.notices and column.field.decimal == field.decimal)
+    return column.cells is None or (
+        not column.notices
+        and (column.field.decimal, column.field.unit) == (field.decimal, field.unit)
+    )
 
 
 def _measure(distinct: Distinct, field: Field, conventions: Conventions) -> tuple[Floats, Mask]:
-    readings = read_as(field.kind, distinct, True, Progress())
+    readings = read_as(field, distinct, True, Progress())
     fallback = fallback_for(field, readings, conventions)
     verdict = settle(readings, fallback, field.kind in conventions.chosen)
     values = verdict.values

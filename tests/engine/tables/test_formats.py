@@ -1,0 +1,166 @@
+"""Each format gives the same table, and what is no table is refused by name."""
+
+import zipfile
+from datetime import date
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from engine.errors import Cancelled, UserError
+from engine.progress import Progress
+from engine.tables.reader import preview, read_pasted, read_table
+from engine.tables.reading import Reading
+
+NAMES = ["town", "rate", "joined", "class"]
+ROWS = [
+    ["Zürich", 1.395, date(2024, 1, 2), "yes"],
+    ["Genève", 2.125, date(2024, 3, 4), "no"],
+    ["Zürich", None, date(2024, 5, 6), "no"],
+]
+TEXT = "".join(",".join(str(cell or "") for cell in row) + "\n" for row in [NAMES, *ROWS])
+
+
+def workbook(path, sheets, change=lambda book: None):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    change(book)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_encodings_and_line_ends(read, shown, encoding, line_end):
+    assert shown(read(TEXT.replace("\n", line_end), encoding)) == shown(read(TEXT))
+
+
+def test_content_decides_the_format(tmp_path, read, shown):
+    expected = shown(read(TEXT))
+    assert shown(read_table(workbook(tmp_path / "a.csv", {"s": [NAMES, *ROWS]}))) == expected
+    pq.write_table(pa.table(list(map(list, zip(*ROWS, strict=True))), NAMES), tmp_path / "b.xlsx")
+    assert shown(read_table(tmp_path / "b.xlsx")) == expected
+    attributes = (
+        "% comment\n@relation r\n@attribute town {Genève,Zürich}\n@attribute rate integer\n"
+        '@attribute joined date "yyyy-MM-dd"\n@attribute\tclass {yes,no}\n@data\n'
+    )
+    assert shown(read(attributes + TEXT.partition("\n")[2].replace(",,", ",?,"))) == expected
+    assert shown(read_pasted(TEXT.replace(",", "\t"), Reading(decimal="."))) == expected
+
+
+def test_a_long_file_with_line_breaks_in_its_cells(read):
+    rows = "".join(f'{i},"a ""b""\n{"c" * 90}\nd",{"xy"[i % 2]}\n' for i in range(30_000))
+    table = read(f"Title\nn,note,class\n{rows}\nSource: records\n")
+    assert table.column("n").values.tolist() == list(range(30_000))
+    assert len(table.column("note").field.categories) == 1
+
+
+def test_stored_numbers_ignore_the_decimal_mark_of_texts(tmp_path):
+    rows = [["x", "class"], [1.395, "a"], ["2,5", "b"], ["1.200", "a"], ["12%", "b"]]
+    table = read_table(workbook(tmp_path / "a.xlsx", {"s": rows}))
+    assert table.column("x").values.tolist() == [1.395, 2.5, 1200, 0.12]
+
+
+def test_sheets(tmp_path, urgent):
+    def hide(book):
+        book["old"].sheet_state = "hidden"
+        book.active = 1
+
+    sheets = {"old": [["a", "b"]] * 5, "cover": [["Report"]], "data": [[], ["Title"], NAMES, *ROWS]}
+    path = workbook(tmp_path / "a.xlsx", sheets, hide)
+    table = read_table(path)
+    assert (table.resolved.sheet, table.resolved.header_row) == ("data", 3)
+    assert "cover" in urgent(table)
+    top = preview(path).origin.top_rows
+    assert [(row.number, row.role) for row in top[:3]] == [
+        (2, "left out"),
+        (3, "header"),
+        (4, "data"),
+    ]
+    with pytest.raises(UserError, match="Did you mean “data”"):
+        read_table(path, Reading(sheet="dta"))
+
+
+def test_merged_cells_and_formulas_without_results(tmp_path, shown, urgent):
+    rows = [[None, "team", "n"], [None, "red", 1], [None, None, "=1+1"], [None, "blue", 5]]
+    rows[2].append("x")
+    table = read_table(
+        workbook(tmp_path / "a.xlsx", {"s": rows}, lambda b: b["s"].merge_cells("B2:B3"))
+    )
+    assert shown(table)["team"] == ["red", "red", "blue"]
+    assert "formulas" in urgent(table)
+
+
+def test_a_far_cell_is_survived_or_refused(tmp_path, read, shown):
+    def with_cell(cell):
+        return workbook(
+            tmp_path / "far.xlsx", {"s": [NAMES, *ROWS]}, lambda b: b["s"].__setitem__(cell, "x")
+        )
+
+    assert shown(read_table(with_cell("Z20000"))) == shown(read(TEXT))
+    job = Progress(
+        lambda activity, share: reports.append(activity) or (len(reports) > 1 and job.cancel())
+    )
+    reports = []
+    with pytest.raises(Cancelled):
+        read_table(tmp_path / "far.xlsx", progress=job)
+    with pytest.raises(UserError, match=r"far\.xlsx.*ALL100000"):
+        read_table(with_cell("ALL100000"))
+
+
+def test_open_document(tmp_path, shown):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>"
+        for row in ("ab", "1x", "5y")
+    )
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="s">{rows}</table:table>')
+    assert shown(read_table(tmp_path / "a.ods")) == {"a": ["1", "5"], "b": ["x", "y"]}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b" \n,,\n", "empty"),
+        (b"a,b,class\n", "no rows"),
+        (b"PK\x03\x04" + bytes(200), "cut off"),
+        (b"PAR1\x15\x00" + bytes(200), "cut off"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
+        (b"%PDF-1.7\n", "PDF"),
+        (b"<html><table></table></html>", "web page"),
+        (bytes(range(256)) * 4, "not a table"),
+        (b"@relation r\n@attribute a {x}\n@data\ny\n", "line 4"),
+        (b"a," * 17_000 + b"\n" + b"1," * 17_000, "16,384"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_no_table(tmp_path, content, cause):
+    (tmp_path / "broken.xlsx").write_bytes(content)
+    with pytest.raises(UserError, match=rf"broken\.xlsx.*{cause}"):
+        read_table(tmp_path / "broken.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"target": "clas"}, "Did you mean “class”"),
+        ({"ignore": ["twon"]}, "Did you mean “town”"),
+        ({"encoding": "utf-88"}, "Did you mean utf-8"),
+        ({"encoding": "ascii"}, "--encoding"),
+        ({"header_row": 99}, "Row 99"),
+        ({"number": ["rate"], "category": ["rate"]}, "two kinds"),
+    ],
+)
+def test_wrong_choices(read, choices, message):
+    with pytest.raises(UserError, match=message):
+        read(TEXT, **choices)

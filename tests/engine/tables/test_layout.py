@@ -1,0 +1,162 @@
+"""Finding the table in a file: no data row is lost, and nothing else is taken for one."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+HEADER = "region,age,spend,renewed\n"
+BODY = (
+    "north,31,120,yes\nsouth,45,80,no\nnorth,27,60,yes\neast,52,200,no\n"
+    "south,38,40,yes\neast,29,100,no\nnorth,61,150,no\nsouth,33,50,yes\n"
+)
+WORDS = "sky,wind,play\n" + "sun,wind,no\nrain,calm,yes\nsun,calm,yes\nrain,wind,no\n" * 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Customers\n" + HEADER + BODY,
+        "Customers, 2024\n\n" + HEADER + BODY,
+        "Report:,Renewals\nYear:,2024\n" + HEADER + BODY,
+        "Year,2024\nAuthor,Kim\n\n" + HEADER + BODY,
+        "# made by a program, version 2, on Monday\n" + HEADER + BODY,
+        "sep=;\n" + (HEADER + BODY).replace(",", ";"),
+        "Sales, north, south and east\n" + (HEADER + BODY).replace(",", ";"),
+        ",Customer,,Result\n" + HEADER + BODY,
+        HEADER + ",(years),(EUR),\n" + BODY,
+        HEADER + "------,---,-----,-------\n" + BODY,
+        HEADER + "\n" + BODY,
+        (HEADER + BODY).replace("\n", "\r\r\n"),
+        "".join(f",{line},\n" for line in (HEADER + BODY).split()),
+        HEADER + BODY + "Total,,800,\n",
+        HEADER + "Total,316,800,\n" + BODY,
+        HEADER + BODY + ",316,800,\n",
+        HEADER + BODY + "Total,,800,\nAverage,39.5,100,\n\nSource: accounts, 2024\n",
+        HEADER + BODY + "(8 rows affected)\n",
+        HEADER + BODY[:63] + HEADER + BODY[63:],
+        HEADER + BODY[:63] + "Subtotal,,460,\n" + BODY[63:] + "Subtotal,,340,\nTotal,,800,\n",
+        HEADER + BODY + "\nproduct,price,stock\nbolt,3,50\nnut,1,70\n",
+        "```csv\n" + HEADER + BODY + "```\n",
+    ],
+)
+def test_what_surrounds_the_table_is_left_out(read, shown, text):
+    assert shown(read(text)) == shown(read(HEADER + BODY))
+
+
+@pytest.mark.parametrize(
+    "before", ["Log\n", "Tennis,log\n\n", "Club:,Acme\nBy:,Kim\n", "Tennis log,2024\n"]
+)
+def test_titles_over_a_table_of_words(read, shown, before):
+    assert shown(read(before + WORDS + "\nSource: diary\n")) == shown(read(WORDS))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Total,44,90,yes",
+        "average,44,90,no",
+        "north,,,",
+        "west,,,",
+        ",,,yes",
+        ",44,,",
+        ",44,90,",
+        "west,unknown,90,no",
+        "west,unknown,unknown,no",
+        "?,?,?,no",
+    ],
+)
+@pytest.mark.parametrize("is_first", [True, False])
+def test_an_odd_data_row_is_kept(read, row, is_first):
+    table = read(HEADER + (f"{row}\n{BODY}" if is_first else f"{BODY}{row}\n"))
+    assert [column.name for column in table.columns] == HEADER.strip().split(",")
+    assert table.row_count == 9
+
+
+def test_total_as_an_ordinary_value(read):
+    rows = "Partial,1,a\nTotal,1,b\nPartial,0,a\nPartial,1,a\nPartial,1,b\nTotal,1,b\n"
+    assert read("surgery,smoker,result\n" + rows * 3).row_count == 18
+
+
+def test_a_row_that_was_left_out_can_be_kept(read):
+    text = HEADER + BODY + "Total,,800,\n"
+    (notice,) = read(text).notices
+    assert "row 10" in notice.text
+    assert read(text, **notice.remedies[0].reading).row_count == 9
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        (BODY, ["Column 1", "Column 2", "Column 3", "Column 4"], 8),
+        (WORDS.partition("\n")[2], ["Column 1", "Column 2", "Column 3"], 12),
+        ("x,yes\ny,no\n" * 6, ["Column 1", "Column 2"], 12),
+        ("1,2.5\n4,3.5\n2,1.5\n", ["Column 1", "Column 2"], 3),
+        ("land,2019,2020,2021\nA,5,6,7\nB,8,9,1\nC,3,3,3\n", ["land", "2019", "2020", "2021"], 3),
+        ("0,1,2,3\n5.1,3.5,1.4,0.2\n4.9,3,1.4,0.2\n", ["0", "1", "2", "3"], 2),
+        ("a,,a,b\n1,2,3,x\n4,5,6,y\n", ["a", "Column 2", "a (2)", "b"], 2),
+        ("name,,town\nAnn,x1,Rome\nBob,x2,Oslo\nCy,x3,Bern\n", ["name", "Column 2", "town"], 3),
+        (",sky,play\nmon,sun,no\ntue,sun,no\nwed,rain,yes\n", ["Column 1", "sky", "play"], 3),
+        ('"a","b"\n"1",5,"x"\n"2",6,"y"\n', ["Column 1", "a", "b"], 2),
+        ("a,b\nx,y\n", ["a", "b"], 1),
+        ("wind,play\nwind,no\ncalm,yes\nwind,no\ncalm,yes\n", ["wind", "play"], 4),
+        ("colour\nred\nblue\nred\n", ["colour"], 3),
+        (
+            "shop,Sales,,Costs,\n,Q1,Q2,Q1,Q2\nA,1,2,3,4\nB,5,6,7,8\nC,2,2,1,1\n",
+            ["shop", "Sales Q1", "Sales Q2", "Costs Q1", "Costs Q2"],
+            3,
+        ),
+        (
+            ",Sales,,Costs,\nshop,Q1,Q2,Q1,Q2\nA,1,2,3,4\nB,5,6,7,8\nC,2,2,1,1\n",
+            ["shop", "Sales Q1", "Sales Q2", "Costs Q1", "Costs Q2"],
+            3,
+        ),
+    ],
+)
+def test_column_names(read, text, names, rows):
+    table = read(text)
+    assert ([column.name for column in table.columns], table.row_count) == (names, rows)
+
+
+def test_a_chosen_header_row_is_obeyed(read):
+    assert read("Title\n\n" + HEADER + BODY, header_row=4).columns[0].name == "north"
+    assert read(HEADER + BODY, header_row=0).row_count == 9
+
+
+def test_a_shifted_row_is_excluded_and_named(read, urgent):
+    table = read(HEADER + BODY + "north,40,1,200,yes\n" + BODY)
+    assert table.included.tolist() == [True] * 8 + [False] + [True] * 8
+    assert "row 10" in urgent(table)
+    assert table.target == "renewed"
+
+
+def test_an_open_quote_swallows_no_rows(read, urgent):
+    table = read(HEADER + '"west,40,10,yes\n' + BODY + '"east",40,10,no\n')
+    assert table.row_count == 10
+    assert "row 2" in urgent(table)
+
+
+CELLS = {
+    "number": st.integers(-50, 5000).map(str) | st.just(""),
+    "word": st.sampled_from(["red", "green", "Total", "None", "light blue", ""]),
+    "date": st.dates().map(str) | st.just(""),
+}
+
+
+@st.composite
+def bodies(draw):
+    kinds = draw(st.lists(st.sampled_from(list(CELLS)), min_size=1, max_size=5))
+    row = st.tuples(*map(CELLS.get, kinds), st.integers(1, 99).map(str), st.sampled_from("yn"))
+    return draw(st.lists(row, min_size=2, max_size=25))
+
+
+@given(
+    bodies(),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["", "Survey\n", "Survey\n\n", "Survey\nSecond wave\n\n"]),
+    st.sampled_from(["", "\n\n", "\nSource: our own records\n"]),
+)
+def test_every_data_row_is_read_as_written(read, rows, separator, title, footer):
+    names = tuple(f"field {letter}" for letter in "abcdefg"[: len(rows[0])])
+    table = read(title + "".join(separator.join(row) + "\n" for row in [names, *rows]) + footer)
+    assert tuple(column.name for column in table.columns) == names
+    assert [tuple(c.text(i) for c in table.columns) for i in range(table.row_count)] == rows
