@@ -25,7 +25,7 @@ from engine.phrases import score_text
 Index = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 NO_INDEX = QModelIndex()
-MOST_ROWS_IN_VIEW = 7
+MOST_ROWS_IN_VIEW = 6  # of more, the last is half hidden, to show that the table scrolls
 
 
 @dataclass(frozen=True)
@@ -195,7 +195,8 @@ class CandidatesTable(QTableView):
             metrics = QFontMetrics(theme.scaled_font(bold=column == 1))
             widest = max(metrics.horizontalAdvance(text) for text in texts)
             header.resizeSection(column, max(widest + 10, header.sectionSizeHint(column)))
-        body = min(len(rows), MOST_ROWS_IN_VIEW - 0.5) * self.verticalHeader().defaultSectionSize()
+        in_view = len(rows) if len(rows) <= MOST_ROWS_IN_VIEW else MOST_ROWS_IN_VIEW - 0.5
+        body = in_view * self.verticalHeader().defaultSectionSize()
         self.setFixedHeight(round(body) + header.sizeHint().height() + 2 * self.frameWidth())
         first = next((n for n, row in candidates.items() if row.chosen), min(candidates))
         self.setCurrentIndex(self._model.index(first, 0))

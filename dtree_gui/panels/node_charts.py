@@ -12,6 +12,7 @@ from dtree_gui.widgets.chart import Axis, Chart, Plot, Series
 from engine.analysis.cut_curve import CutCurve
 from engine.model.split import Split
 from engine.model.tree import Tree
+from engine.phrases import score_text
 from engine.tables.field import Kind
 
 TITLES = {"gini": "Gini gain", "squared-error": "Fall in variance"}
@@ -55,9 +56,18 @@ class CutCharts(QWidget):
         lines = [Series(curve.cuts, curve.gains, "accent")]
         if len(curve.cuts) < 40:
             lines.append(Series(curve.cuts, curve.gains, "accent", style="dots"))
-        self.distribution.draw(Plot(bars, across, Axis("Rows")))
+        widest = (
+            f"{curve.rows.sum(axis=0).max():,.0f}",
+            score_text(max(map(abs, heights)), tree.is_regression) + "0",
+        )
+        room = max(widest, key=len)
+        self.distribution.draw(Plot(bars, across, Axis("Rows", room=room)))
         self.scores.draw(
-            Plot(lines, replace(across, title=split.field.name), Axis(title, limits=heights))
+            Plot(
+                lines,
+                replace(across, title=split.field.name),
+                Axis(title, limits=heights, room=room),
+            )
         )
         self.mark(split)
 

@@ -17,6 +17,7 @@ from engine.kernels.arrays import Longs
 from engine.phrases import counted
 
 MOST_CATEGORIES = 8
+MEASURED_RULES, MOST_LINES = 30, 4
 TIPS = {
     "rule": "What a row must meet to reach the leaf",
     "prediction": "The leaf's answer",
@@ -120,6 +121,7 @@ class RulesTab(QWidget):
         header.setSortIndicatorShown(True)
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(lambda *_: self._show(self._model.rules))
+        header.sectionResized.connect(lambda *_: self._fit_rows())
         table.selectionModel().selectionChanged.connect(lambda *_: self._select_leaf())
         table.activated.connect(lambda _: self._document.focus.view_wanted.emit("tree"))
         table.installEventFilter(self)
@@ -155,15 +157,21 @@ class RulesTab(QWidget):
             self._unsort()
         self._show(rules)
         line, advance = self.fontMetrics().height(), self.fontMetrics().horizontalAdvance
-        # Rules wrap; sizing each row to its own would cost too much in a large tree.
-        lines = 1 if rules.tree.depth < 3 else 2 if rules.tree.depth < 6 else 3
-        self.table.verticalHeader().setDefaultSectionSize(lines * line + 8)
         header = self.table.horizontalHeader()
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         for column in range(1, len(self._model.keys)):
             header.resizeSection(column, max(header.sectionSizeHint(column), advance("0") * 9))
         longest = min(max(map(advance, rules.tree.classes), default=0), 8 * line)
         header.resizeSection(1, max(header.sectionSize(1), longest + 32))
+
+    def _fit_rows(self) -> None:
+        """One height for all, from the first few: measuring each would stall a large tree."""
+        metrics, places = self.fontMetrics(), range(min(self._model.rowCount(), MEASURED_RULES))
+        widest = max(
+            (metrics.horizontalAdvance(self._model.row(n).rule) for n in places), default=0
+        )
+        lines = min(MOST_LINES, 1 + int(1.1 * widest / max(self.table.columnWidth(0), 1)))
+        self.table.verticalHeader().setDefaultSectionSize(lines * metrics.height() + 8)
 
     def _show(self, rules: RuleRows | None) -> None:
         header, order = self.table.horizontalHeader(), np.empty(0, np.int64)
@@ -173,6 +181,7 @@ class RulesTab(QWidget):
                 list(headings(rules.tree))[header.sortIndicatorSection()], descending
             )
         self._model.show(rules, order)
+        self._fit_rows()
         self.copy.setEnabled(rules is not None)
         caveat = "These figures are on the training rows; expect worse on new ones."
         self.note.setText(f"{counted(len(rules), 'rule')}. {caveat}" if rules else "")

@@ -128,7 +128,7 @@ def _histogram(
         edges = np.arange(low - 0.5, high + width, width)
     bins = np.searchsorted(edges[1:-1], ascending, "left")
     if sample.dataset.is_regression:
-        return edges, [None], np.bincount(bins, shares, len(edges) - 1)[None] * 1.0
+        return edges, [None], np.bincount(bins, shares, len(edges) - 1)[None].astype(float)
     codes = targets.astype(np.int64)
     counts = np.bincount(codes, shares, len(sample.class_weights))
     named = sorted(
@@ -141,7 +141,7 @@ def _histogram(
     cells = np.bincount(
         series[codes] * (len(edges) - 1) + bins, shares, len(classes) * (len(edges) - 1)
     )
-    return edges, classes, cells.reshape(len(classes), -1) * 1.0
+    return edges, classes, cells.reshape(len(classes), -1).astype(float)
 
 
 def categories_at(study: Study, report: NodeReport, column: int) -> list[tuple[str, float]]:

@@ -1,0 +1,144 @@
+import contextlib
+
+import numpy as np
+import pytest
+
+from engine.analysis.candidates import report_on
+from engine.analysis.explanation import why
+from engine.errors import UserError
+from engine.learning.edits import Change, Edit, can_grow, edits_after_restoring, portion_at
+from engine.learning.fitting import training_sample
+from engine.learning.node_scores import portion_totals
+from engine.learning.study import study_table, with_edit, with_edits
+from engine.model.addresses import address_of
+from engine.model.conditions import leaf_rules, rule_text
+from engine.model.options import Options
+from engine.model.tree import Origin
+from engine.progress import Progress
+from tests.engine.node_cases import (
+    for_some_seeds,
+    frame_study,
+    nodes_and_ghosts,
+    random_study,
+    sample_study,
+)
+
+
+def edited(study, node, change, *details, **named):
+    return with_edit(study, Edit(address_of(node), change, *details, **named), Progress())
+
+
+def restored(study, node):
+    return with_edits(study.table, study.fit, edits_after_restoring(study.edits, node), Progress())
+
+
+def rules(study):
+    return [(rule_text(rule), round(leaf.rows, 6)) for leaf, rule in leaf_rules(study.tree)]
+
+
+def randomly_edited(seed):
+    study, rng = random_study(seed), np.random.default_rng(seed)
+    choices = [
+        *[(change,) for change in Change if change is not Change.SPLIT],
+        *[(Change.SPLIT, name) for name in ("few", "fine", "colour", "size")],
+        (Change.SPLIT, "fine", 0.1),
+        (Change.SPLIT, "colour", None, ("red", "grey")),
+    ]
+    for _ in range(6):
+        node = study.tree.node(rng.choice(study.tree.ids[:6]))
+        with contextlib.suppress(UserError):
+            study = edited(study, node, *choices[rng.integers(len(choices))])
+    return study
+
+
+@for_some_seeds
+def test_an_edited_trees_totals_are_those_of_its_rows(seed):
+    study = randomly_edited(seed)
+    tree, sample = study.tree, training_sample(study.table, study.fit)
+    for node in nodes_and_ghosts(tree, 60):
+        actual = portion_totals(sample, portion_at(node, study.table, study.fit))[0]
+        width = len(actual) if node.rows else 1
+        assert tree.totals[node.id, :width] == pytest.approx(actual[:width], abs=1e-7)
+        if node.split:
+            assert sum(node.split.blank_shares) == pytest.approx(1)
+    assert tree.row_counts[tree.leaf_ids].sum() == pytest.approx(len(study.fit.training_rows))
+    for node in nodes_and_ghosts(tree, 8):
+        text = why(study, report_on(study, node.id))
+        assert "None" not in text and "yet to decide" not in text
+
+
+@for_some_seeds
+def test_edits_come_back_after_a_regrow(seed):
+    study = randomly_edited(seed)
+    again = study_table(study.table, study.fit.options, study.edits)
+    assert again.idle_edits == 0
+    assert rules(again) == rules(study)
+    assert list(again.tree.predict(study.table)) == list(study.tree.predict(study.table))
+
+
+@for_some_seeds
+def test_restoring_takes_back_a_prune(seed):
+    study = randomly_edited(seed)
+    for node_id in study.tree.inner_ids[:4]:
+        pruned = edited(study, study.tree.node(node_id), Change.PRUNE)
+        assert pruned.tree.node(node_id).is_leaf
+        assert rules(restored(pruned, pruned.tree.node(node_id))) == rules(study)
+
+
+@for_some_seeds
+def test_growing_a_bare_root_fully_gives_the_unpruned_tree(seed):
+    limits = {"prune": "none", "max_leaves": None, "min_gain": None}
+    whole, bare = (random_study(seed, max_depth=depth, **limits) for depth in (None, 0))
+    if not whole.fit.grown.root.is_leaf:
+        one_level = edited(bare, bare.tree.root, Change.GROW_ONE_LEVEL)
+        assert one_level.tree.depth == 1
+        with contextlib.suppress(UserError):
+            one_level = edited(one_level, one_level.tree.root, Change.GROW_FULLY)
+        grown = [rule_text(rule) for _, rule in leaf_rules(whole.fit.grown)]
+        assert [text for text, _ in rules(one_level)] == grown
+
+
+def test_a_grouping_of_ones_own():
+    study = sample_study("weather.csv", max_depth=0)
+    study = edited(study, study.tree.root, Change.SPLIT, "outlook", group=("overcast",))
+    assert rules(study) == [("outlook = overcast", 4), ("outlook = sunny or rainy", 10)]
+    assert study.tree.root.origin is Origin.BY_HAND
+    assert [can_grow(node) for node in study.tree.walk()] == [True, False, True]
+
+
+def test_the_branches_of_a_split_by_hand_keep_to_the_depth_limit():
+    study = sample_study("penguins.csv", {"target": "species"}, method="id3", max_depth=2)
+    assert edited(study, study.tree.root, Change.SPLIT, "sex").tree.depth == 2
+
+
+@pytest.mark.parametrize(
+    ("details", "message"),
+    [
+        ({"column": "x", "threshold": 99.0}, "every row at the node the same way"),
+        ({"column": "x", "threshold": float("nan")}, "every row at the node the same way"),
+        ({"column": "c", "group": ("a", "b")}, "every row at the node the same way"),
+        ({"column": "c", "group": ("gone",)}, "every row at the node the same way"),
+        ({"column": "c", "threshold": 1.0}, "is now a category"),
+        ({"column": "y"}, "is not in use"),
+    ],
+)
+def test_a_split_that_divides_nothing_is_refused(details, message):
+    study = frame_study({"x": [1.5, 2, 3, 4], "c": list("abab"), "y": list("ppqq")})
+    with pytest.raises(UserError, match=message):
+        edited(study, study.tree.root, Change.SPLIT, **details)
+
+
+def test_an_edit_without_a_place_waits_and_is_mentioned():
+    study = sample_study("weather.csv")
+    study = edited(study, study.tree.root.children[0], Change.PRUNE)
+    other = study_table(study.table, Options(method="cart"), study.edits)
+    assert other.idle_edits == 1 and "1 change made by hand" in other.notices[0].text
+    assert rules(study_table(study.table, Options(), other.edits)) == rules(study)
+
+
+def test_restoring_works_where_pruning_has_overtaken_a_prune_by_hand():
+    study = sample_study("weather.csv")
+    study = edited(study, study.tree.root, Change.PRUNE)
+    study = study_table(study.table, Options(method="id3", size=1), study.edits)
+    study = restored(study, study.tree.root)
+    assert not study.tree.root.is_leaf and study.idle_edits == 0

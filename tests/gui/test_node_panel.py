@@ -1,0 +1,246 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication, QLabel
+
+from engine.model.tree import Origin
+
+LEFT = Qt.MouseButton.LeftButton
+SUNNY, OVERCAST = 1, 2
+
+
+def cells(view):
+    model = view.model()
+    columns = range(model.columnCount())
+    return [[model.index(row, c).data() for c in columns] for row in range(model.rowCount())]
+
+
+def click_row(app, view, text):
+    row = [line[0] for line in cells(view)].index(text)
+    index = view.model().index(row, 0)
+    view.scrollTo(index)
+    app.qtbot.mouseClick(view.viewport(), LEFT, pos=view.visualRect(index).center())
+    app.settle()
+
+
+def click(app, widget):
+    assert widget.isVisible() and widget.isEnabled()
+    app.qtbot.mouseClick(widget, LEFT)
+    app.settle()
+
+
+def shown_texts(widget):
+    return [label.text() for label in widget.findChildren(QLabel) if label.isVisible()]
+
+
+def select(app, node_id):
+    app.document.focus.select(node_id)
+    app.settle()
+
+
+def trigger(app, action):
+    assert action.isEnabled()
+    action.trigger()
+    app.settle()
+
+
+def open_dialog(app, button):
+    click(app, button)
+    return QApplication.activeModalWidget()
+
+
+@pytest.fixture
+def panel(app):
+    return app.open("Weather").space.node
+
+
+def test_the_weather_root_shows_the_textbooks_figures(app, panel):
+    assert panel.headline.text() == "All 14 rows: 9 P, 5 N"
+    assert cells(panel.table) == [
+        ["outlook", "0.247", "0.156", "0.343"],
+        ["humidity", "0.152", "0.152", "0.367"],
+        ["wind", "0.048", "0.049", "0.429"],
+        ["temperature", "0.029", "0.019", "0.440"],
+    ]
+    assert panel.table.visibleRegion().boundingRect() == panel.table.rect()
+    click(app, panel.detail.fold.heading)
+    formula = "0.940 − (5/14·0.971 + 4/14·0 + 5/14·0.971) = 0.247"
+    assert formula in shown_texts(panel)
+    click(app, panel.detail.working.copy)
+    assert formula in QGuiApplication.clipboard().text()
+    for information in ("1.000", "0.985", "1.557"):
+        app.qtbot.keyClick(panel.table, Qt.Key.Key_Down)
+        assert any(t.startswith("−(") and t.endswith(information) for t in shown_texts(panel))
+    assert panel.detail.outcome.text() == "Lost to “outlook”: gain 0.029 against 0.247."
+
+
+def test_the_day_wins_until_c45_rules_it_out(app):
+    panel = app.open("Weather with the day column").space.node
+    assert cells(panel.table)[0] == ["day", "0.940", "0.247", "0"]
+    click(app, panel.detail.fold.heading)
+    assert "0.940 / 3.807 = 0.247" in shown_texts(panel)
+    app.document.set_options("Method", method="c45")
+    app.settle()
+    assert [line[0] for line in cells(panel.table)] == [
+        *("outlook", "humidity", "Below the average gain, 0.119", "wind", "temperature"),
+        *("Too few rows in the branches", "day"),
+    ]
+    for _ in range(2):
+        app.qtbot.keyClick(panel.table, Qt.Key.Key_Down)
+    assert panel.detail.outcome.text().startswith("Ruled out. Its gain is below the average")
+
+
+def test_the_watermelons_number_columns(app):
+    app.open("Watermelon")
+    panel, document = app.space.node, app.document
+    assert "tied with “colour”" in panel.sentence.text()
+    assert "“density”" in panel.set_aside.text()
+    document.set_options("All rows", holdout=None, prune="none", keep_ties=False)
+    document.change_table("Use", lambda table, _: table.with_use(["density", "sugar"], True))
+    app.settle()
+    assert cells(panel.table)[0][:2] == ["texture", "0.381"]
+    click(app, panel.detail.fold.heading)
+    assert any(text.startswith("0.998 − (") for text in shown_texts(panel))
+    for name, cut, gain in [("density", 0.3815, "0.262"), ("sugar", 0.126, "0.349")]:
+        click_row(app, panel.table, name)
+        assert [name, gain] in [line[:2] for line in cells(panel.table)]
+        assert f"≤ {cut}" in panel.detail.title.text()
+        assert panel.detail.charts.isVisible() and panel.detail.charts.scores.plot.marker == cut
+
+
+def test_the_fish(app):
+    panel = app.open("Fish").space.node
+    assert panel.sentence.text().startswith("Splits on “no surfacing”")
+    select(app, app.document.tree.inner_ids[1])
+    assert panel.sentence.text().startswith("Splits on “flippers”")
+    assert panel.rule.text() == "Where no surfacing = 1"
+
+
+def test_actions_are_enabled_only_where_they_apply(app, panel):
+    def enabled():
+        return [action.isEnabled() for action in app.space.shaping.actions]
+
+    assert enabled() == [True, False, False, False, True, False]
+    select(app, OVERCAST)
+    assert enabled() == [False] * 6
+    assert not panel.table.isVisible()
+    select(app, SUNNY)
+    trigger(app, app.space.shaping.prune)
+    assert enabled() == [False, True, True, True, True, True]
+    assert panel.sentence.text() == "You pruned the tree here."
+    trigger(app, app.space.shaping.restore)
+    assert (app.document.tree.leaf_count, app.document.work.edits) == (5, ())
+
+
+def test_growing_by_hand_from_the_keyboard(app, panel):
+    app.document.set_options("Depth", max_depth=0)
+    app.settle()
+    app.window.activateWindow()
+    app.qtbot.waitUntil(app.window.isActiveWindow)
+    app.qtbot.keyClick(panel.table, Qt.Key.Key_L, Qt.KeyboardModifier.ControlModifier)
+    app.settle()
+    assert app.document.tree.leaf_count == 3
+    trigger(app, app.space.shaping.grow_fully)
+    assert app.document.tree.leaf_count == 5
+    trigger(app, app.space.shaping.clear)
+    assert app.document.tree.leaf_count == 1
+
+
+def test_a_split_on_a_rival_survives_a_regrow_and_can_be_undone(app, panel):
+    document = app.document
+    click_row(app, panel.table, "wind")
+    click(app, panel.detail.use)
+    assert panel.sentence.text().startswith("You split it on “wind”")
+    assert panel.table.candidate.field.name == "wind"
+    document.set_options("Criterion", criterion="gini")
+    app.settle()
+    assert (document.tree.root.split.field.name, document.tree.root.origin) == (
+        "wind",
+        Origin.BY_HAND,
+    )
+    for expected in ("wind", "outlook"):
+        trigger(app, app.space.menus.undo)
+        assert document.tree.root.split.field.name == expected
+
+
+def test_a_grouping_of_ones_own(app, panel):
+    dialog = open_dialog(app, panel.detail.adjust)
+    assert "as good as the method's own" in dialog.score.text()
+    app.qtbot.keyClick(dialog.each, Qt.Key.Key_Space)
+    assert not dialog.ok.isEnabled()
+    dialog.group.setCurrentRow(1)
+    app.qtbot.keyClick(dialog.group, Qt.Key.Key_Space)
+    app.settle()
+    assert [line[:4] for line in cells(dialog.branches)[:2]] == [
+        ["overcast", "0", "4", "4"],
+        ["sunny or rainy", "5", "5", "10"],
+    ]
+    assert dialog.score.text() == "Gain 0.226, against 0.247 for the method's “outlook”."
+    click(app, dialog.ok)
+    assert [child.rows for child in app.document.tree.root.children] == [4, 10]
+
+
+def test_a_threshold_of_ones_own(app):
+    panel = app.open("Penguins").space.node
+    click_row(app, panel.table, "body_mass_g")
+    dialog = open_dialog(app, panel.detail.adjust)
+    chart, before = dialog.charts.scores, dialog.threshold.text()
+    chart.repaint()
+    app.qtbot.mouseClick(chart, LEFT, pos=QPoint(chart.width() // 5, 40))
+    assert float(dialog.threshold.text()) < float(before)
+    for text, says in [("heavy", "“heavy” is not a number"), ("9", "same way"), ("4000", "Gini")]:
+        dialog.threshold.clear()
+        app.qtbot.keyClicks(dialog.threshold, text)
+        app.settle()
+        assert says in dialog.score.text()
+        assert dialog.ok.isEnabled() == (text == "4000")
+    app.qtbot.keyClick(dialog.threshold, Qt.Key.Key_Return)
+    app.settle()
+    split = app.document.tree.root.split
+    assert (split.field.name, split.threshold) == ("body_mass_g", 4000)
+
+
+def test_the_dialog_closes_when_its_tree_goes(app, panel):
+    open_dialog(app, panel.detail.adjust)
+    app.document.set_options("Method", method="cart")
+    app.settle()
+    assert QApplication.activeModalWidget() is None
+    assert app.document.work.edits == ()
+
+
+def test_a_hidden_panel_catches_up_when_shown(app, panel):
+    app.space.docks["node"].hide()
+    select(app, SUNNY)
+    assert panel.report is None
+    app.space.docks["node"].show()
+    app.settle()
+    assert cells(panel.table)[0][:2] == ["humidity", "0.971"]
+
+
+def test_the_rules_sort_copy_and_follow_the_selection(app, panel):
+    tab, focus = app.space.rules, app.document.focus
+    select(app, OVERCAST)
+    app.space.tabs.setCurrentWidget(tab)
+    app.settle()
+    assert "training rows" in tab.note.text()
+    assert tab.table.currentIndex().data() == "outlook = overcast"
+    header = tab.table.horizontalHeader()
+    for _ in range(2):
+        place = QPoint(header.sectionViewportPosition(2) + 20, 8)
+        app.qtbot.mouseClick(header.viewport(), LEFT, pos=place)
+    assert cells(tab.table)[0] == ["outlook = overcast", "P", "4", "100%", "1.56"]
+    assert (tab.table.currentIndex().row(), focus.node.id) == (0, OVERCAST)
+
+    rule = "outlook = sunny and humidity = high"
+    click_row(app, tab.table, rule)
+    assert panel.rule.text() == f"Where {rule}"
+    app.qtbot.keyClick(tab.table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    app.settle()
+    assert QGuiApplication.clipboard().text().split("\n")[1:] == [f"{rule}\tN\t3\t100%\t2.80"]
+    click(app, tab.copy)
+    assert len(QGuiApplication.clipboard().text().split("\n")) == 6
+
+    select(app, SUNNY)
+    assert not tab.table.selectionModel().hasSelection()
+    trigger(app, app.space.shaping.prune)
+    assert tab.table.currentIndex().data() == "outlook = sunny"
