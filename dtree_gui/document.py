@@ -131,9 +131,9 @@ class Document(QObject):
         self._show(None, None)
         self.opened.emit()
         self.table_changed.emit()
-        if source.project and source.project.study:
+        if isinstance(source.project, Project) and source.project.study:
             self._remembered[source.work.tree_inputs] = _Outcome(source.project.study)
-        elif source.project:
+        elif isinstance(source.project, Project):
             self._show(source.project.tree, None)
         self.regrow()
         self.work_changed.emit()

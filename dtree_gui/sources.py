@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dtree_gui.history import Work
 from dtree_gui.samples import Sample
-from engine.exports.project import Project, is_project, load_project
+from engine.exports.project import Draft, Project, is_project, load_work
 from engine.model.options import Options
 from engine.progress import Progress
 from engine.tables.reader import read_pasted, read_table
@@ -18,14 +18,17 @@ class Opened:
     name: str
     work: Work
     path: Path | None = None  # of the user's file
-    project: Project | None = None
+    project: Project | Draft | None = None
     sample: Sample | None = None
 
 
 def open_file(path: Path, progress: Progress, reading: Reading | None = None) -> Opened:
     if not is_project(path):
         return Opened(path.name, Work(read_table(path, reading, progress)), path)
-    project = load_project(path, progress)
+    project = load_work(path, progress)
+    if isinstance(project, Draft):
+        work = Work(project.table, project.options, project.edits, project.pinned)
+        return Opened(path.name, work, path, project)
     work = Work(pinned=project.pinned)
     if study := project.study:
         work = Work(study.table, study.fit.options, study.edits, project.pinned)

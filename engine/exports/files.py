@@ -1,0 +1,73 @@
+"""Writing a file so that it appears whole, or else leaves the earlier one as it was."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from engine.errors import UserError
+
+PathLike = str | os.PathLike[str]
+Kept = Iterable[PathLike | None]  # files that the work came from, and must never replace
+PROJECT_SUFFIX = ".dtree"
+
+_CAUSES = {
+    errno.ENOSPC: "the disk is full",
+    errno.ENOENT: "its folder does not exist",
+    errno.EACCES: "it is open in another program, such as Excel, or you may not write there",
+}
+
+
+@contextmanager
+def replacing(path: PathLike, keep: Kept = (), is_project: bool = False) -> Iterator[BinaryIO]:
+    """A stream whose bytes take the place of `path` once the block has ended without an error."""
+    name = Path(path).name or str(path)
+    target = Path(os.path.realpath(path))  # a link stays a link
+    partial = target.parent / f".dtree-{secrets.token_hex(4)}.tmp"
+    try:
+        _check_destination(target, name, keep, is_project)
+        with partial.open("xb") as stream:
+            with suppress(OSError):  # there is no earlier file, or the disk has no permissions
+                shutil.copymode(target, partial)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(target)
+    except OSError as error:
+        cause = _CAUSES.get(error.errno or 0) or (error.strerror or str(error)).lower()
+        raise UserError(f"{name} could not be written: {cause}. Nothing was changed.") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_bytes(path: PathLike, data: bytes, keep: Kept = ()) -> None:
+    with replacing(path, keep) as stream:
+        stream.write(data)
+
+
+def is_same_file(first: PathLike, second: PathLike | None) -> bool:
+    try:
+        return second is not None and Path(first).samefile(second)
+    except (OSError, ValueError):
+        return False
+
+
+def _check_destination(target: Path, name: str, keep: Kept, is_project: bool) -> None:
+    if not target.exists():
+        return
+    if not target.is_file():
+        problem = "is a folder or a device, not a file"
+    elif any(is_same_file(target, kept) for kept in keep):
+        problem = "is a file that this work came from, and would be overwritten"
+    elif not is_project and target.suffix.lower() == PROJECT_SUFFIX:
+        problem = "is a project, and would be overwritten"
+    elif not os.access(target, os.W_OK):
+        problem = "is read-only"
+    else:
+        return
+    raise UserError(f"{name} {problem}. Choose another name.")
