@@ -1,0 +1,58 @@
+"""A tree for graph programs: Graphviz's DOT, and GraphML."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import networkx as nx
+
+from engine.model.tree import Tree
+from engine.phrases import counted, figure
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
+_LONGEST_DOT_STRING = 2_000  # characters; Graphviz reads at most 16 kB between two quotes
+
+
+def dot_text(tree: Tree) -> Iterator[str]:
+    graph = tree.to_networkx()
+    yield "digraph tree {\n  graph [ordering=out];\n"
+    yield '  node [shape=box, fontname="sans-serif"];\n  edge [fontname="sans-serif"];\n'
+    for node, facts in graph.nodes(data=True):
+        style = "" if facts["column"] else ", style=rounded"
+        yield f"  {node} [label={_dot_string(_label(facts))}{style}];\n"
+    for above, below, facts in graph.edges(data=True):
+        label, width = _dot_string(f" {facts['label']}"), 1 + 4 * facts["share"]
+        yield f"  {above} -> {below} [label={label}, penwidth={width:.2f}];\n"
+    yield "}\n"
+
+
+def write_graphml(tree: Tree, stream: BinaryIO) -> None:
+    graph = tree.to_networkx()
+    del graph.graph["classes"]
+    for _, facts in graph.nodes(data=True):
+        facts["label"] = _label(facts)
+        for name, count in zip(tree.classes, facts.pop("counts", ()), strict=True):
+            facts[_printable(f"rows of {name}")] = count
+        if facts["column"] is None:
+            del facts["column"]
+    for facts in (graph.graph, *graph.nodes.values(), *graph.edges.values()):
+        facts.update({key: _printable(v) for key, v in facts.items() if isinstance(v, str)})
+    nx.write_graphml_xml(graph, stream)
+
+
+def _label(facts: dict[str, Any]) -> str:
+    answer = facts["prediction"]
+    answer = answer if isinstance(answer, str) else figure(answer)
+    title = f"{facts['column']}?" if facts["column"] else answer
+    return f"{title}\n{counted(facts['rows'], 'row')}"
+
+
+def _printable(text: str) -> str:
+    return _NOT_IN_XML.sub("\ufffd", text)
+
+
+def _dot_string(text: str) -> str:
+    text, step = _printable(text), _LONGEST_DOT_STRING
+    pieces = (text[at : at + step].translate(_DOT_ESCAPES) for at in range(0, len(text), step))
+    return " + ".join(f'"{piece}"' for piece in pieces)

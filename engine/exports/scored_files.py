@@ -1,0 +1,116 @@
+"""Scored rows as CSV or as an Excel sheet."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.errors import UserError
+from engine.exports.files import Kept, PathLike, replacing
+from engine.exports.workbook import Cell, write_sheet
+from engine.kernels.arrays import Longs
+from engine.progress import Progress
+from engine.tables.cells import matches, strings, to_numpy
+from engine.tables.field import EPOCH, Kind
+from engine.tables.table import Column
+
+if TYPE_CHECKING:
+    from engine.exports.scoring import Scored
+
+CELLS_PER_STEP = 100_000
+_FORMULA = r"^([\t\r]|\s*[-+=@])"
+_DIGITS = r"[\d.,'’\p{Zs}]"
+_SIGNED_NUMBER = rf"^ *(-\p{{Sc}}?{_DIGITS}*|\+[\d.,]+)([eE][-+]?\d+)? ?[%\p{{Sc}}]?$"
+# Excel would drop a unit, a leading zero or a 16th digit, so such cells stay as they were written.
+_BARE_NUMBER = rf"^ *[-+−]?{_DIGITS}+([eE][-+]?\d+)? *$"
+_CODE = r"^ *(0\d|\d{16})"
+_FIRST_SURE_DAY = (datetime(1900, 3, 1) - EPOCH).total_seconds()  # Excel has a 29 February 1900
+
+
+def write_scored(
+    scored: Scored, path: PathLike, progress: Progress | None = None, keep: Kept = ()
+) -> None:
+    """As xlsx or CSV, by the suffix. Neither the scored file nor one of `keep` is replaced."""
+    progress, suffix = progress or Progress(), Path(path).suffix.lower()
+    with replacing(path, [scored.table.path, *keep]) as stream:
+        if suffix == ".xlsx":
+            widths = [*(_width(column) for column in scored.table.columns), 14, 13, 60, 60]
+            columns = [(name, w, "") for name, w in zip(scored.headings, widths, strict=True)]
+            rows = _sheet_rows(scored, progress)
+            write_sheet(stream, "Scored", columns, rows, scored.table.row_count)
+        elif suffix in (".csv", ".txt", ""):
+            stream.write(codecs.BOM_UTF8)  # without it, Excel assumes the local code page
+            stream.writelines(text.encode() for text in _csv_pieces(scored, progress))
+        else:
+            raise UserError(f"Scored rows are saved as .xlsx or .csv, not as {Path(path).name}.")
+        progress.check()
+
+
+def write_scored_csv(scored: Scored, stream: TextIO, progress: Progress | None = None) -> None:
+    stream.writelines(_csv_pieces(scored, progress or Progress()))
+
+
+def _steps(scored: Scored, progress: Progress) -> Iterator[Longs]:
+    count, step = scored.table.row_count, max(100, CELLS_PER_STEP // len(scored.headings))
+    for start in range(0, count, step):
+        progress.report("Writing the scored rows", start / count)
+        yield np.arange(start, min(start + step, count))
+
+
+def _csv_pieces(scored: Scored, progress: Progress) -> Iterator[str]:
+    yield ",".join(_csv_cells(strings(scored.headings)).to_pylist()) + "\n"
+    for rows in _steps(scored, progress):
+        lines = pc.binary_join_element_wise(*map(_csv_cells, scored.texts(rows)), ",")
+        yield "\n".join(lines.to_pylist()) + "\n"
+
+
+def _csv_cells(texts: pa.Array) -> pa.Array:
+    if (is_formula := matches(texts, _FORMULA)).any():
+        is_formula = is_formula & ~matches(texts, _SIGNED_NUMBER)
+        texts = pc.if_else(is_formula, pc.binary_join_element_wise("'", texts, ""), texts)
+    # Also at a semicolon or tab, where a spreadsheet set to those would start a new cell.
+    if (needs_quotes := matches(texts, '[",;\t\r\n]')).any():
+        inside = pc.replace_substring(texts, '"', '""')
+        texts = pc.if_else(needs_quotes, pc.binary_join_element_wise('"', inside, '"', ""), texts)
+    return texts
+
+
+def _width(column: Column) -> int:
+    return max(20 if column.field.has_time else 12, min(len(column.name) + 4, 40))
+
+
+def _sheet_rows(scored: Scored, progress: Progress) -> Iterator[Sequence[Cell]]:
+    for rows in _steps(scored, progress):
+        *own, answers, probabilities, rules, notes = scored.texts(rows)
+        columns = [
+            _sheet_cells(column, rows, texts)
+            for column, texts in zip(scored.table.columns, own, strict=True)
+        ]
+        if scored.tree.is_regression:
+            columns += [answers.cast(pa.float64()).to_pylist(), probabilities.to_pylist()]
+        else:
+            columns += [answers.to_pylist(), probabilities.cast(pa.float64()).to_pylist()]
+        yield from zip(*columns, rules.to_pylist(), notes.to_pylist(), strict=True)
+
+
+def _sheet_cells(column: Column, rows: Longs, texts: pa.Array) -> list[Cell]:
+    """Numbers and dates as such; anything else as it was written."""
+    cells, values = to_numpy(texts), column.values[rows]
+    if column.field.kind is Kind.DATE:
+        sure = values >= _FIRST_SURE_DAY
+        moments = values[sure].astype(np.int64).astype("datetime64[s]")
+        cells[sure] = (moments if column.field.has_time else moments.astype("M8[D]")).astype(object)
+    else:
+        numbers = values.copy() if column.field.kind is Kind.NUMBER else values * np.nan
+        numbers[~matches(texts, _BARE_NUMBER) | matches(texts, _CODE)] = np.nan
+        if column.exact is not None and (exact := column.exact[rows] & np.isnan(numbers)).any():
+            numbers[exact] = to_numpy(texts.filter(exact).cast(pa.float64()))
+        cells[np.isfinite(numbers)] = numbers[np.isfinite(numbers)]
+    return cells.tolist()

@@ -1,0 +1,177 @@
+"""A tree's answers for the rows of a second file, with the reason for each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.analysis.metrics import ClassScores, NumberScores, Scores
+from engine.exports.files import PathLike
+from engine.exports.lineup import Lineup, Matching, line_up, needed_fields
+from engine.exports.scored_files import write_scored, write_scored_csv
+from engine.kernels.arrays import Longs
+from engine.model.conditions import leaf_rules, rule_text
+from engine.model.prediction import Predictions, predict
+from engine.model.tree import Tree
+from engine.notices import Notice
+from engine.phrases import counted, figure, percent, quoted
+from engine.progress import Progress
+from engine.tables.cells import number_texts, strings
+from engine.tables.reading import Reading
+from engine.tables.table import Column, Table
+from engine.tables.values import Recoded, recode
+from engine.tables.words import distinct_names
+
+__all__ = ["Scored", "score", "score_file", "write_scored", "write_scored_csv"]
+
+ADDED = ("prediction", "probability", "rule", "note")
+MOST_NAMED = 50  # categories in one condition of a rule
+LONGEST_QUOTED = 40
+BLENDED = "blend of several rules, mainly: "
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    tree: Tree
+    table: Table
+    asked: list[tuple[Column, Recoded]]  # for each column that the tree tests
+    predictions: Predictions
+    rules: pa.Array  # by node id
+    scores: Scores | None  # on the rows that have a true answer
+    notices: tuple[Notice, ...]
+
+    @cached_property
+    def headings(self) -> list[str]:
+        """The file's own stay as they are; an added one that clashes gets a number."""
+        return distinct_names([*(column.name for column in self.table.columns), *ADDED])
+
+    @cached_property
+    def noted_rows(self) -> Longs:
+        return np.flatnonzero(self.predictions.met_blank.any(axis=1))
+
+    @property
+    def summary(self) -> str:
+        sentences = [f"Scored {counted(self.table.row_count, 'row')}."]
+        if noted := len(self.noted_rows):
+            rows = f"{counted(noted, 'row')} {'has' if noted == 1 else 'have'}"
+            sentences.append(f"{rows} a note: a blank, unseen or unreadable value mattered.")
+        if scores := self.scores:
+            known = f"on the {counted(len(scores.actual), 'row')} with a known"
+            known += f" {quoted(self.tree.target.name)}."
+            if isinstance(scores, ClassScores):
+                sentences.append(f"{percent(scores.accuracy, 1)} right {known}")
+            else:
+                sentences.append(f"Typically off by {figure(scores.rmse)} (RMSE) {known}")
+        return " ".join(sentences)
+
+    def texts(self, rows: Longs) -> list[pa.Array]:
+        """These rows as text, an array for each of `headings`."""
+        own = [
+            number_texts(column.values[rows]) if column.cells is None else column.cells.take(rows)
+            for column in self.table.columns
+        ]
+        return [*own, *self._answers(rows), self._rules(rows), self._notes(rows)]
+
+    def _answers(self, rows: Longs) -> tuple[pa.Array, pa.Array]:
+        answers = self.predictions.answers[rows]
+        if self.tree.is_regression:
+            return number_texts(answers), pa.repeat("", len(rows))
+        labels = strings(self.tree.classes).take(answers.astype(np.int64))
+        return labels, number_texts(self.predictions.confidence[rows].round(12))
+
+    def _rules(self, rows: Longs) -> pa.Array:
+        rules = self.rules.take(self.predictions.leaves[rows])
+        if not self.tree.recipe.shares_blanks:
+            return rules
+        is_blended = self.predictions.met_blank[rows].any(axis=1)
+        return pc.binary_join_element_wise(pc.if_else(is_blended, BLENDED, ""), rules, "")
+
+    def _notes(self, rows: Longs) -> pa.Array:
+        met, parts = self.predictions.met_blank[rows], [pa.repeat("", len(rows))]
+        for position in np.flatnonzero(met.any(axis=0)):
+            causes = _causes(*self.asked[position], rows)
+            parts.append(pc.if_else(met[:, position], causes, ""))
+        notes = pc.binary_join_element_wise(*parts, "")
+        return pc.utf8_slice_codeunits(notes, len("; "))
+
+
+def _causes(column: Column, recoded: Recoded, rows: Longs) -> pa.Array:
+    """For each row, why its value would count as a blank."""
+    cells = number_texts(column.values[rows]) if column.cells is None else column.cells.take(rows)
+    reasons = strings(["has no branch here", "was not in the training table", "can't be read"])
+    reason = reasons.take(recoded.unseen[rows] + 2 * recoded.unreadable[rows])
+    value = pc.utf8_slice_codeunits(cells, 0, LONGEST_QUOTED)
+    pieces = "; “", value, f"” in {column.name} ", reason, ", so it counts as blank"
+    misfit = pc.binary_join_element_wise(*pieces, "")
+    return pc.if_else(recoded.blank[rows], f"; {column.name} is blank", misfit)
+
+
+def score_file(
+    tree: Tree,
+    path: PathLike,
+    reading: Reading | None = None,
+    matching: Matching | None = None,
+    progress: Progress | None = None,
+) -> Scored:
+    """`matching` need only hold the columns that the file calls by another name."""
+    return score(line_up(tree, path, reading, matching, progress), progress)
+
+
+def score(lineup: Lineup, progress: Progress | None = None) -> Scored:
+    tree, table, progress = lineup.tree, lineup.table, progress or Progress()
+    asked = []
+    for column, field in zip(lineup.needed_columns(), needed_fields(tree), strict=True):
+        progress.report("Scoring")
+        asked.append((column, recode(column, field)))
+    values = [recoded.values for _, recoded in asked]
+    predictions = predict(tree, values, np.arange(table.row_count), progress)
+    scores, about_target = _compared_with_truth(lineup, predictions)
+    notices = (*_useless_columns(asked), *table.notices, *about_target)
+    rules = _rules_reached(predictions, progress)
+    return Scored(tree, table, asked, predictions, rules, scores, notices)
+
+
+def _rules_reached(predictions: Predictions, progress: Progress) -> pa.Array:
+    count = predictions.tree.id_count
+    texts, is_reached = [""] * count, np.bincount(predictions.leaves, minlength=count) > 0
+    for leaf, rule in leaf_rules(predictions.tree):
+        progress.check()
+        if is_reached[leaf.id]:
+            texts[leaf.id] = rule_text(rule, MOST_NAMED)
+    return strings(texts)
+
+
+def _useless_columns(asked: list[tuple[Column, Recoded]]) -> list[Notice]:
+    """Mostly misfits suggest the wrong column, or another way of coding it."""
+    return [
+        Notice(
+            f"Most values in {quoted(column.name)} are unlike those that the tree learnt from, "
+            "and count as blank. Check that it is the right column.",
+            urgent=True,
+        )
+        for column, recoded in asked
+        if 2 * np.sum(recoded.unseen | recoded.unreadable) > np.sum(~recoded.blank)
+    ]
+
+
+def _compared_with_truth(
+    lineup: Lineup, predictions: Predictions
+) -> tuple[Scores | None, list[Notice]]:
+    tree = lineup.tree
+    if not (column := lineup.column_for(tree.target)):
+        return None, []
+    truth, notices = recode(column, tree.target), []
+    if misfits := int(np.sum(truth.unseen | truth.unreadable)):
+        kind = "can't be read" if tree.is_regression else "is a class that the tree never answers"
+        rows = f"{counted(misfits, 'row')} whose {quoted(column.name)} {kind}"
+        notices.append(Notice(f"The comparison with the truth leaves out {rows}.", urgent=True))
+    known = ~np.isnan(truth.values)
+    if not known.any():
+        return None, notices
+    actual, predicted = truth.values[known], predictions.answers[known]
+    if tree.is_regression:
+        return NumberScores(actual, predicted, tree.root.mean), notices
+    codes = actual.astype(np.int64), predicted.astype(np.int64)
+    return ClassScores(tree.target, *codes, int(np.argmax(tree.root.counts))), notices
