@@ -29,9 +29,9 @@ def main() -> int:
     window = MainWindow()
     faults.install(window)
     window.show()
-    app.processEvents()
     files = app.arguments()[1:]
-    _load_engine(window, Path(files[0]) if files else None)
+    # From the event loop, so that the window is painted first.
+    QTimer.singleShot(0, window, lambda: _load_engine(window, Path(files[0]) if files else None))
     _collect_garbage_on_this_thread(window)
     return app.exec()
 
