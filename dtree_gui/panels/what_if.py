@@ -52,7 +52,7 @@ class WhatIfPanel(QWidget):
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._build()
         self.tree_actions = [
-            action(self, "Try a &Case", self.start_typing, "Ctrl+T", tip="Type a case to classify.")
+            action(self, "Try a &Case", self.start_typing, "Ctrl+E", tip="Type a case to classify.")
         ]
         self._pause.timeout.connect(partial(self._classify, is_finished=False))
         self.input.textEdited.connect(lambda: self._pause.start())
@@ -62,6 +62,7 @@ class WhatIfPanel(QWidget):
         self.pins.text_chosen.connect(self._choose)
         self.form.edited.connect(self._set_part)
         document.opened.connect(self.input.clear)
+        document.table_changed.connect(self._forget_row)
         document.tree_changed.connect(self._follow_tree)
         document.work_changed.connect(self._follow_pins)
         document.focus.row_sent.connect(self._take_row)
@@ -72,12 +73,13 @@ class WhatIfPanel(QWidget):
         self.pin = icon_button("pin-outline", "Pin this case, to compare it", self._pin)
         self.helpful, self.changes, self.parts = Stack(), Stack(), plain_label()
         self.parts.setIndent(4)
-        self.pins = PinnedList(self.document)
+        self.pins, self.paths = PinnedList(self.document), Stack(spacing=4)
         self.folds = {
             name: Fold(title, Stack([content]), tip)
             for name, title, content, tip in [
                 ("pins", "Pinned cases", self.pins, "Cases that follow the tree as it changes."),
                 ("changes", "What would change the answer", self.changes, "Click one to apply it."),
+                ("paths", "The paths that it blends", self.paths, "Each with its share."),
                 ("parts", "How it was understood", self.parts, "The column that each part set."),
                 ("form", "Fill in a form", self.form, "The same case, one field per column."),
             ]
@@ -124,7 +126,7 @@ class WhatIfPanel(QWidget):
     def _follow_tree(self) -> None:
         document, tree = self.document, self.document.tree
         document.jobs.drop(*LANES)
-        self._words = self.input.understood = self._pinned_shown = self._row_awaited = None
+        self._words = self.input.understood = self._pinned_shown = None
         self._is_outdated = not self.isVisible()
         if tree is None or self._is_outdated:
             self._show_nothing("" if tree else "A case can be tried once there is a tree.")
@@ -184,9 +186,13 @@ class WhatIfPanel(QWidget):
 
     def _take_row(self, row: int) -> None:
         self.document.focus.view_wanted.emit("what-if")
-        self._row_awaited = None if self._words else row
-        if self._words and (study := self.document.study) and row < study.table.row_count:
+        self._row_awaited = row  # until there is a tree of the table that it is from
+        if self._words and (study := self.document.study) and not self.document.is_stale:
+            self._row_awaited = None
             self._choose(row_as_text(self._words, study.table, row))
+
+    def _forget_row(self) -> None:
+        self._row_awaited = None
 
     def _classify(self, is_finished: bool = True) -> None:
         self._pause.stop()
@@ -212,6 +218,7 @@ class WhatIfPanel(QWidget):
         self.folds["parts"].setVisible(bool(line.parts))
         self.parts.setText(_parts_in_words(line))
         self.folds["changes"].setVisible(answer is not None)
+        self.folds["paths"].setVisible(bool(answer and answer.forks))
         if answer:
             self._show_answer(line, answer)
         elif line.problems:
@@ -225,6 +232,7 @@ class WhatIfPanel(QWidget):
         self.view.show_answer(line, answer, has_rows)
         self.pin.setEnabled(bool(line.case))
         self.document.focus.light(answer.shares)
+        self.paths.fill(_remark(path, muted=False) for path in answer.forks)
         self.changes.fill([_remark("Looking…")])
 
         def advise(progress: Progress) -> tuple[int | None, list[Change]]:
@@ -303,8 +311,8 @@ def _size(tree: Tree) -> int:
     return tree.id_count + sum(5 + len(field.categories) for field in tree.features)
 
 
-def _remark(text: str) -> QWidget:
-    label = plain_label(shortened(text), muted=True)
+def _remark(text: str, muted: bool = True) -> QWidget:
+    label = plain_label(shortened(text), muted=muted)
     label.setIndent(4)
     return label
 

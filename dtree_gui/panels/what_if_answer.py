@@ -23,7 +23,7 @@ class AnswerView(Stack):
         self.result, self.bars = plain_label(), ProbabilityBars()
         self.explanation, self.notes = plain_label(), plain_label(muted=True)
         self.choices, self.links = Stack(), Stack()
-        parts = self.result, self.bars, self.explanation, self.notes, self.choices, self.links
+        parts = self.result, self.bars, self.explanation, self.choices, self.notes, self.links
         super().__init__(parts, spacing=4)
         self.result.setObjectName("example_result")
         describe(self.result, "Answer", "What the tree predicts for this case.")
@@ -49,7 +49,7 @@ class AnswerView(Stack):
     def show_answer(self, line: Line, answer: Answer, has_rows: bool) -> None:
         self._show_result(f"{answer.verdict} ({answer.support})", is_answer=True, is_error=False)
         self.bars.show_probabilities(answer.probabilities)
-        _set_text(self.explanation, shortened(answer.explanation, LONGEST_EXPLANATION))
+        _set_text(self.explanation, shortened(answer.reason, LONGEST_EXPLANATION))
         _set_text(self.notes, shortened(" ".join(answer.notes), LONGEST_EXPLANATION))
         doubtful = next((part for part in line.parts if part.choices), None)
         self.choices.fill(self._choices(line, doubtful) if doubtful else [])

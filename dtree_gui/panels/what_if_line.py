@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView
 
 from dtree_gui.widgets.basics import describe
 from engine.analysis.cases.completion import completions, part_at
@@ -31,7 +31,9 @@ class CaseLine(QLineEdit):
         self._completer = QCompleter(self.offers, self)
         self._completer.setWidget(self)
         self._completer.activated[str].connect(self._take)  # type: ignore[index]
-        self.popup = self._completer.popup()
+        self.popup = QListView(uniformItemSizes=True)
+        self.popup.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self._completer.setPopup(self.popup)
         self.popup.setAccessibleName("Completions")
         self.textEdited.connect(self._offer)
 
@@ -91,6 +93,6 @@ class CaseLine(QLineEdit):
         self.replace_text(before + offer + after)
         self.setCursorPosition(len((before + offer).encode("utf-16-le", "surrogatepass")) // 2)
         if offer.endswith("="):
-            self._offer()
+            self.textEdited.emit(self.text())
         else:
             self.submitted.emit()

@@ -13,7 +13,7 @@ from engine.phrases import amount, counted, figure, listed, percent, quoted
 from engine.tables.field import Field, Kind
 from engine.tables.table import Table
 
-MOST_PATHS = 3  # put into words
+MOST_PATHS = 5  # put into words
 MOST_NAMES = 4
 
 
@@ -25,10 +25,15 @@ class Answer:
     path: list[int]  # root first, to the leaf with the largest share
     notes: list[str]
     shares: dict[int, float]  # of the case, by node
-    explanation: str
+    reason: str  # the path in words, up to where it divides
+    forks: list[str]  # the main paths from there on
     verdict: str  # the prediction as it is shown, with its probability
     support: str  # the rows behind it
     journey: Journey
+
+    @property
+    def explanation(self) -> str:
+        return "\n".join([self.reason, *self.forks])
 
 
 def classify_text(tree: Tree, text: str, table: Table | None = None) -> Answer:
@@ -40,6 +45,7 @@ def classify_line(tree: Tree, line: Line) -> Answer:
     if problems := line.problems:
         raise NotUnderstood("\n".join(part.problem for part in problems), problems[0].choices)
     journey = travel(tree, line.case)
+    fork = _fork(journey)
     return Answer(
         journey.prediction,
         {} if tree.is_regression else dict(zip(tree.classes, journey.blend.tolist(), strict=True)),
@@ -47,7 +53,8 @@ def classify_line(tree: Tree, line: Line) -> Answer:
         [node.id for node in journey.main_leaf.path],
         [*line.notes, *_notes(journey)],
         journey.shares,
-        _explanation(journey),
+        _reason(journey, fork),
+        _forks(journey, fork),
         verdict_of(journey),
         _support(journey),
         journey,
@@ -84,23 +91,34 @@ def _support(journey: Journey) -> str:
     return f"{amount(leaf.counts[journey.predicted_class])} of {rows}{weighted}"
 
 
-def _explanation(journey: Journey) -> str:
-    tree, shares = journey.tree, journey.shares
-    if tree.root.is_leaf:
+def _fork(journey: Journey) -> Node:
+    """The last node that the whole case reaches."""
+    return next(n for n in journey.main_leaf.path[::-1] if journey.shares[n.id] == 1)
+
+
+def _reason(journey: Journey, fork: Node) -> str:
+    rule = rule_text(rule_of(fork), MOST_NAMES)
+    if not fork.is_leaf and (split := fork.split):
+        divides = f"divides at {quoted(split.field.name)}"
+        return f"It follows {rule}, then {divides}." if fork.parent else f"It {divides}."
+    if not fork.parent:
         return "The tree is a single leaf, so every case gets this answer."
-    if len(journey.leaves) == 1:
-        rule = rule_text(rule_of(journey.main_leaf), MOST_NAMES)
-        return f"It follows the path {rule}." if journey.unmatched else f"Because {rule}."
-    leaves = sorted(journey.leaves, key=lambda leaf: -shares[leaf])
-    lines = []
+    return f"It follows {rule}." if journey.unmatched else f"Because {rule}."
+
+
+def _forks(journey: Journey, fork: Node) -> list[str]:
+    if fork.is_leaf:
+        return []
+    tree, shares, lines = journey.tree, journey.shares, []
+    leaves, so_far = sorted(journey.leaves, key=lambda leaf: -shares[leaf]), rule_of(fork)
     for leaf in (Node(tree, leaf) for leaf in leaves[:MOST_PATHS]):
         answer = figure(leaf.mean) if tree.is_regression else leaf.prediction
-        rule = rule_text(rule_of(leaf), MOST_NAMES)
+        rule = rule_text([test for test in rule_of(leaf) if test not in so_far], MOST_NAMES)
         lines.append(f"{percent(shares[leaf.id])}: {rule} → {answer}")
     if rest := leaves[MOST_PATHS:]:
         share = percent(sum(shares[leaf] for leaf in rest))
         lines.append(f"{share}: {counted(len(rest), 'other path')}")
-    return "\n".join(lines)
+    return lines
 
 
 def _notes(journey: Journey) -> list[str]:

@@ -70,7 +70,7 @@ class Line:
 
     def with_parts(self, texts: Mapping[int, str]) -> str:
         """The line with a new part for each of these columns, or with none where it is empty."""
-        pending = dict(texts)
+        pending: dict[int | None, str] = dict(texts.items())
         kept = [
             pending.pop(part.column, "") if part.column in texts else self._movable(part)
             for part in self.parts

@@ -90,9 +90,12 @@ def _near_words(words: Vocabulary, text: str) -> tuple[str, ...]:
 
 
 def _nearest(text: str, words: Sequence[str]) -> list[str]:
-    """Without those that are far less alike than the nearest."""
-    found = nearest(text[:200], words)
-    likeness = [fuzz.ratio(text[:200], word, processor=fold) for word in found]
+    """Those that start with it; or else the most alike, unless far behind the best."""
+    start = fold(text[:200])
+    if longer := [word for word in words if fold(word).startswith(start)]:
+        return longer[:3]
+    found = nearest(start, words)
+    likeness = [fuzz.ratio(start, fold(word)) for word in found]
     return [word for word, alike in zip(found, likeness, strict=True) if alike >= likeness[0] - 20]
 
 
