@@ -14,7 +14,7 @@ from dtree_gui.sources import Opened
 from engine.analysis.pruning_steps import tree_after
 from engine.analysis.verdict import Verdict, verdict_on
 from engine.errors import UserError
-from engine.exports.project import Project
+from engine.exports.project import Draft, Project
 from engine.learning.edits import Edit, edits_after_restoring
 from engine.learning.fitting import Fit, resized
 from engine.learning.recipes import for_another_target
@@ -108,6 +108,11 @@ class Document(QObject):
         study = self._outcome.study if self._outcome else None
         tree = study.tree if study else self.tree
         return Project(tree, study, self.work.pinned) if tree and not self.is_stale else None
+
+    def draft(self) -> Draft | None:
+        """The work without its tree, for when `project` has nothing."""
+        work = self.work
+        return Draft(work.table, work.options, work.edits, work.pinned) if work.table else None
 
     def mark_saved(self, path: Path | None, work: Work | None) -> None:
         """`work` is what the file holds: None if it is nowhere on disk."""

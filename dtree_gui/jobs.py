@@ -12,6 +12,7 @@ from engine.progress import Progress
 
 Result = TypeVar("Result")
 
+WRITING = "export"  # the lane of exports, which closing waits for
 OUT_OF_MEMORY = "There is not enough memory for this. Close other programs, or use fewer rows."
 UNEXPECTED = "This could not be done because of a fault in dtree."
 

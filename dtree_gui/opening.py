@@ -21,7 +21,6 @@ from engine.progress import Progress
 from engine.tables.origin import Origin
 from engine.tables.reading import Reading
 
-TABLE_PATTERNS = "*.csv *.tsv *.txt *.data *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.parquet"
 CHOOSE_READING = "Choose how to read it…"
 
 
@@ -41,7 +40,7 @@ class Opening(QObject):
         document.opened.connect(self._remember)
 
     def choose_file(self) -> None:
-        kinds = f"Tables and projects ({TABLE_PATTERNS} *.dtree);;All files (*)"
+        kinds = f"Tables and projects ({sources.TABLE_PATTERNS} *.dtree);;All files (*)"
         name, _ = QFileDialog.getOpenFileName(
             self._window, "Open", str(preferences.last_folder()), kinds
         )

@@ -12,6 +12,8 @@ from engine.progress import Progress
 from engine.tables.reader import read_pasted, read_table
 from engine.tables.reading import Reading
 
+TABLE_PATTERNS = "*.csv *.tsv *.txt *.data *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.parquet"
+
 
 @dataclass(frozen=True, eq=False)
 class Opened:

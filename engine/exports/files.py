@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import UserError
+from engine.progress import Progress
 
 PathLike = str | os.PathLike[str]
 Kept = Iterable[PathLike | None]  # files that the work came from, and must never replace
@@ -45,12 +46,13 @@ def replacing(path: PathLike, keep: Kept = (), is_project: bool = False) -> Iter
             partial.unlink()
 
 
-def write_bytes(path: PathLike, data: bytes, keep: Kept = ()) -> None:
+def write_bytes(path: PathLike, data: bytes, keep: Kept, progress: Progress) -> None:
     with replacing(path, keep) as stream:
         stream.write(data)
+        progress.check()
 
 
-def is_same_file(first: PathLike, second: PathLike | None) -> bool:
+def _is_same_file(first: PathLike, second: PathLike | None) -> bool:
     try:
         return second is not None and Path(first).samefile(second)
     except (OSError, ValueError):
@@ -62,7 +64,7 @@ def _check_destination(target: Path, name: str, keep: Kept, is_project: bool) ->
         return
     if not target.is_file():
         problem = "is a folder or a device, not a file"
-    elif any(is_same_file(target, kept) for kept in keep):
+    elif any(_is_same_file(target, kept) for kept in keep):
         problem = "is a file that this work came from, and would be overwritten"
     elif not is_project and target.suffix.lower() == PROJECT_SUFFIX:
         problem = "is a project, and would be overwritten"

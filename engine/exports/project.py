@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from engine.errors import UserError
 from engine.exports.archive import read_member, read_rows, require, write_rows
-from engine.exports.files import PROJECT_SUFFIX, PathLike, replacing
+from engine.exports.files import PROJECT_SUFFIX, Kept, PathLike, replacing
 from engine.exports.stored_study import StoredFit, read_study, trees_of, write_fit
 from engine.exports.stored_tree import Model, read_trees, write_trees
 from engine.learning.edits import Edit
@@ -100,11 +100,12 @@ def is_project(path: PathLike) -> bool:
 
 
 def save_project(
-    project: Project | Draft, path: PathLike, progress: Progress | None = None
+    project: Project | Draft, path: PathLike, progress: Progress | None = None, keep: Kept = ()
 ) -> None:
+    """Neither the table's own file nor one of `keep` is replaced."""
     progress = progress or Progress()
     with (
-        replacing(path, [project.source_path], is_project=True) as stream,
+        replacing(path, [project.source_path, *keep], is_project=True) as stream,
         ZipFile(stream, "w") as archive,
     ):
         contents = _write_parts(archive, project, progress)

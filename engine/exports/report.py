@@ -1,0 +1,104 @@
+"""A one-page HTML report that needs no other file. It holds no rows, and quotes no cells."""
+
+from base64 import b64encode
+from dataclasses import dataclass, fields
+
+from engine.analysis.importance import importance
+from engine.analysis.rules import cell_text, headings, rule_rows
+from engine.analysis.verdict import Verdict
+from engine.exports.rule_lists import blanks_sentence
+from engine.exports.templates import template
+from engine.learning.study import Study
+from engine.model.options import CRITERIA, METHODS, PRUNINGS, Options
+from engine.model.tree import Tree
+from engine.phrases import amount, counted, figure, listed, percent
+
+MOST_RULES, MOST_LISTED = 20, 12
+NO_VERDICT = "Not tested on unseen rows: the test had not ended when this report was made."
+NO_ROWS = "Not tested on unseen rows here: this tree was saved without its rows."
+_TOLD_ELSEWHERE = ("method", "criterion", "prune", "threads")
+
+Facts = list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Figure:
+    svg: bytes | None
+    caption: str = ""
+
+
+def report_html(tree: Tree, study: Study | None, verdict: Verdict | None, picture: Figure) -> bytes:
+    rules, titles = rule_rows(tree), headings(tree)
+    largest = rules.order("rows", descending=True)[:MOST_RULES]
+    rows = [rules.row(position, MOST_LISTED) for position in largest]
+    shares = importance(tree)
+    page = template("report.html.jinja").render(
+        target=tree.target.name,
+        verdict=verdict.sentence if verdict else NO_VERDICT if study else NO_ROWS,
+        design=verdict.evaluation.design if verdict and verdict.evaluation else "",
+        warnings=[notice.text for notice in verdict.notices] if verdict else [],
+        sections={"Data": _data(tree, study), "Settings": _settings(tree, study)},
+        picture=b64encode(picture.svg or b"").decode(),
+        caption=picture.caption,
+        titles=titles,
+        rules=[{key: cell_text(row, key) for key in titles} for row in rows],
+        rule_count=f"{len(rules):,}" if len(rules) > len(rows) else "",
+        blanks=blanks_sentence(tree),
+        importance=[(name, percent(share), share) for name, share in shares[:MOST_LISTED]],
+        lesser=counted(len(shares) - MOST_LISTED, "more column") if shares[MOST_LISTED:] else "",
+    )
+    return page.encode(errors="replace")
+
+
+def _data(tree: Tree, study: Study | None) -> Facts:
+    facts = [("Training rows", amount(tree.root.rows))]
+    if tree.is_regression:
+        facts.append(
+            ("Target", f"mean {figure(tree.root.mean)}, spread {figure(tree.root.spread)}")
+        )
+    else:
+        counts = tree.root.counts
+        classes = [f"{tree.classes[k]} ({amount(counts[k])})" for k in tree.target.display_order()]
+        facts.append(("Classes", listed(classes, most=MOST_LISTED)))
+    if not study:
+        return facts
+    table, held = study.table, len(study.fit.holdout_rows)
+    left_out = table.row_count - len(study.fit.training_rows) - held
+    aside = [c.name for c in table.columns if not c.used and c.name != tree.target.name]
+    facts = [
+        ("Table", ", ".join(filter(None, [table.name, table.origin.sheet]))),
+        *facts,
+        ("Held out", counted(held, "row") if held else ""),
+        ("Left out", counted(left_out, "row") if left_out else ""),
+        ("Edited", counted(len(table.edits), "cell") if table.edits else ""),
+        ("Columns", f"{len(tree.features):,} in use, {len(tree.tested_columns):,} in the tree"),
+        ("Set aside", listed(aside, most=MOST_LISTED)),
+    ]
+    return [fact for fact in facts if fact[1]]
+
+
+def _settings(tree: Tree, study: Study | None) -> Facts:
+    recipe = tree.recipe
+    facts = [
+        ("Method", f"{METHODS[recipe.method]}, {CRITERIA[recipe.criterion]}"),
+        ("Pruning", PRUNINGS[recipe.prune]),
+        ("Size", f"{counted(tree.leaf_count, 'leaf', 'leaves')}, depth {tree.depth:,}"),
+    ]
+    if not study:
+        return facts
+    changes = len(study.edits) - study.idle_edits
+    facts += [
+        ("Choice", study.fit.reason),
+        ("Options", _chosen(study.fit.options)),
+        ("By hand", counted(changes, "change") if changes else ""),
+    ]
+    return [fact for fact in facts if fact[1]]
+
+
+def _chosen(options: Options) -> str:
+    texts = []
+    for field in fields(options):
+        value, name = getattr(options, field.name), field.name.replace("_", " ")
+        if value != field.default and field.name not in _TOLD_ELSEWHERE:
+            texts.append(name if value is True else f"{name} {value}".removesuffix(".0"))
+    return ", ".join(texts)
