@@ -46,6 +46,7 @@ def arrange(wish: Wish, text: Lettering, progress: Progress | None = None) -> Sc
     graph = tree.to_networkx(expanded, folding.top, MOST_CATEGORIES)
     maker = CardMaker(tree, graph, style.share_of, text)
     draft = Draft(maker, folding.top, expanded, style, folding.revealed, progress)
+    graph.remove_nodes_from(list(graph))  # freed in one go, a large one would stall the window
     _loosen(draft, wish.room)
     return scene_of(draft, _bend(draft, wish.room))
 

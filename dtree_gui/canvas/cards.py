@@ -54,6 +54,7 @@ class CardMaker:
     def __init__(self, tree: Tree, graph: nx.DiGraph, share_of: int | None, text: Lettering):
         self.tree, self.graph, self.text, self._share_of = tree, graph, text, share_of
         self._made: dict[tuple[int, int, bool, bool], Card] = {}
+        self._notes: dict[tuple[str, ...], tuple[str, ...]] = {}  # most cards share theirs
 
     @cached_property
     def _leaves_before_pruning(self) -> Floats:
@@ -66,34 +67,44 @@ class CardMaker:
         return self._made[key]
 
     def _written(self, nodes: list[int], parent: int | None, is_open: bool, ghosts: bool) -> Card:
-        tree, label = self.tree, self._label(nodes, parent)
-        nodes = sorted(nodes, key=lambda node: -self.graph.nodes[node]["rows"])
-        node, facts = nodes[0], [self.graph.nodes[node] for node in nodes]
+        tree, facts, label = self.tree, self.graph.nodes, self._label(nodes, parent)
+        node = nodes[0]
+        rows, counts = facts[node]["rows"], facts[node].get("counts", ())
+        if len(nodes) > 1:
+            nodes = sorted(nodes, key=lambda each: -facts[each]["rows"])
+            node, rows = nodes[0], sum(facts[each]["rows"] for each in nodes)
+            counts = tuple(map(sum, zip(*(facts[n].get("counts", ()) for n in nodes), strict=True)))
         is_ghost, has_split = not tree.is_live[node], bool(tree.branch_count[node])
-        is_question = has_split if is_ghost else facts[0]["column"] is not None
-        rows = sum(fact["rows"] for fact in facts)
-        counts = tuple(map(sum, zip(*(fact.get("counts", ()) for fact in facts), strict=True)))
-        answer = facts[0]["prediction"]
-        answer = figure(answer) if tree.is_regression else answer
-        title = tree.features[tree.column[node]].name.rstrip("?？") + "?" if is_question else answer
+        is_question = has_split if is_ghost else facts[node]["column"] is not None
         is_folded = has_split and not is_open and (is_question or ghosts) and len(nodes) == 1
+        answer = facts[node]["prediction"]
+        answer = figure(answer) if tree.is_regression else answer
         aside, notes = self._figures(nodes, rows, counts, is_question)
         if tree.is_regression and is_question:
             notes.append(f"mean {answer}")
+        if has_split and is_open and not is_question:
+            cut = f"cut: {self._question(node)}"
+            notes.append(self.text.note.shortened(cut, 1.3 * self.text.wrap_width))
         origin = int(tree.origin[node])
-        mark = MARKS.get(origin, "") if is_question or origin == Origin.BY_HAND else ""
-        if not is_question and tree.is_cut[node] and is_open:
-            notes.append(
-                self.text.note.shortened(
-                    f"cut: {tree.features[tree.column[node]].name}?", 1.3 * self.text.wrap_width
-                )
-            )
         tag = self._tag(node, is_question, is_ghost) if is_folded else ""
+        title = self._question(node) if is_question else answer
         return Card(
-            *(tuple(nodes), is_question, is_ghost, is_folded, rows, counts, label),
-            *(self.text.title.wrap(title, self.text.wrap_width), aside, tuple(notes), mark),
-            f"{len(nodes):,} alike" if len(nodes) > 1 else tag,
+            nodes=tuple(nodes),
+            is_question=is_question,
+            is_ghost=is_ghost,
+            is_folded=is_folded,
+            rows=rows,
+            counts=counts,
+            label=label,
+            title=self.text.title.wrap(title, self.text.wrap_width),
+            aside=aside,
+            notes=self._notes.setdefault(tuple(notes), tuple(notes)),
+            mark=MARKS.get(origin, "") if is_question or origin == Origin.BY_HAND else "",
+            tag=f"{len(nodes):,} alike" if len(nodes) > 1 else tag,
         )
+
+    def _question(self, node: int) -> str:
+        return self.tree.features[self.tree.column[node]].name.rstrip("?？") + "?"
 
     def _figures(
         self, nodes: list[int], rows: float, counts: tuple[float, ...], is_question: bool
@@ -124,8 +135,7 @@ class CardMaker:
     def _label(self, nodes: list[int], parent: int | None) -> tuple[str, ...]:
         if parent is None:
             return ()
-        branches = self.graph.succ[parent]
-        labels = [branches[node]["label"] for node in nodes]
+        labels = [self.graph.get_edge_data(parent, node)["label"] for node in nodes]
         if not math.isnan(self.tree.threshold[parent]):  # a number is never broken or shortened
             return tuple(labels[0].replace(" or ", "\nor ").split("\n"))
         most = MOST_CATEGORIES if len(labels) > MOST_CATEGORIES + 1 else None

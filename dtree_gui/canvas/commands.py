@@ -19,7 +19,7 @@ from engine.model.tree import ROOT, Node
 from engine.phrases import counted
 
 Keys = QKeySequence.StandardKey
-MOST_LEVELS_LISTED, MOST_CLASSES_LISTED = 10, 60
+MOST_LEVELS_LISTED = 10
 
 
 class Commands(QObject):
@@ -154,5 +154,7 @@ class Commands(QObject):
         self.fold.setText("Fol&d" if is_open else "&Unfold")
         self.fold.setEnabled(has_branches)
         self.unfold_all.setEnabled(has_branches)
-        self.focus_here.setEnabled(bool(node and not node.is_leaf and node.id != top))
+        self.focus_here.setEnabled(
+            bool(node and not (node.is_leaf or node.is_ghost or node.id == top))
+        )
         self.whole_tree.setEnabled(top != ROOT)

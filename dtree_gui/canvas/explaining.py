@@ -26,7 +26,10 @@ def explanation(tree: Tree, card: Card, study: Study | None) -> str:
     elif node.origin is Origin.BY_HAND:
         lines.append("Changed by hand.")
     if card.is_folded:
-        lines.append("Click its tag to unfold it.")
+        hidden = "unfold it" if card.is_question else "see what was cut"
+        lines.append(f"Click its tag to {hidden}.")
+    elif card.is_question:
+        lines.append("Double-click to fold it.")
     return "\n".join(lines)
 
 

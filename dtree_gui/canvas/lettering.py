@@ -36,7 +36,7 @@ class Face:
         return self._widths[text]
 
     def widest(self, lines: tuple[str, ...]) -> float:
-        return max(map(self.width, lines), default=0.0)
+        return self.width(lines[0]) if len(lines) == 1 else max(map(self.width, lines))
 
     def shortened(self, text: str, width: float) -> str:
         text = one_line(text)[:MOST_CHARACTERS]

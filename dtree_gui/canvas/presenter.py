@@ -37,6 +37,8 @@ class Presenter(QObject):
         self._sideways: bool | None = None  # as it was chosen for the user
         self._selected: Node | None = None
         self._lit: frozenset[int] = frozenset()
+        self._case: dict[int, float] = {}  # the path that was last followed
+        self._keeps_view = False  # while a case is lit again only because the tree is new
         self._found: Longs = np.empty(0, np.int64)
         self._room = canvas.room
         self._pause = QTimer(self, singleShot=True, interval=RESIZE_PAUSE_MS)
@@ -61,7 +63,8 @@ class Presenter(QObject):
         is_new_selection = self._focus.node != self._selected and self._is_chosen_anew()
         if self.tree is not self._document.tree or self.tree is None:
             self._take_tree()
-        self._follow_case()
+        if self._focus.lit != self._case:
+            self._follow_case()
         if is_new_selection and self._focus.node:
             self._reveal(self._focus.node)
 
@@ -73,11 +76,8 @@ class Presenter(QObject):
 
     def restyle(self, style: Style) -> None:
         node, self.style = self._focus.node, style
-        if style.ghosts is False and node and self.tree:
-            if self.tree.node(self.folding.top).is_ghost:
-                self.folding = replace(self.folding, top=ROOT)
-            if node.is_ghost:
-                self._focus.select(next(above.id for above in node.path if above.is_cut))
+        if style.ghosts is False and node and node.is_ghost:
+            self._focus.select(next(above.id for above in node.path if above.is_cut))
         if style.merged and node:
             self.folding = self.folding.after(Move.REVEAL, node)
         self._rebuild(self._anchor())
@@ -123,6 +123,7 @@ class Presenter(QObject):
         anchor, before, node = self._anchor(), self._selected, self._focus.node
         was_drawn = self.canvas.scene is not None and self.canvas.marks.selected is not None
         self.tree, self._selected, self._lit = new, node, frozenset()
+        self._keeps_view = self.canvas.is_moved and (self._keeps_view or bool(self._case))
         if new is None or node is None:
             self.folding = Folding()
             self.canvas.show_message(self._document.problem)
@@ -186,15 +187,17 @@ class Presenter(QObject):
         scene, shares = self.scene, self._focus.lit
         if not (scene and self.canvas.isVisible()):
             return
-        needed = lit_branches(scene.tree, shares)
-        ends = [scene.tree.first_child[node] for node in needed]
-        if (scene.position_of[ends] >= 0).all():
+        self._case, needed = shares, lit_branches(scene.tree, shares)
+        then = self._highlight if self._keeps_view else self._scroll_to_case
+        self._keeps_view = self._keeps_view and not shares
+        drawn = [position for node in needed if (position := scene.find(node)) is not None]
+        if all(map(scene.children, drawn)):
             self._highlight()
-            self._scroll_to_case()
+            then()
             return
         steps = (s for s in self.folding.steps if s.move is not Move.FOLD or s.node not in needed)
         self.folding, self._lit = replace(self.folding, steps=tuple(steps)), needed
-        self._rebuild(self._anchor(), self._scroll_to_case)
+        self._rebuild(self._anchor(), then)
 
     def _scroll_to_case(self) -> None:
         scene, lit = self.scene, self.canvas.marks.lit
@@ -213,9 +216,8 @@ class Presenter(QObject):
 
     def _choose(self, position: int) -> None:
         if self.scene:
-            node = self.scene.tree.node(self.scene.ids[position])
-            self._reveal(node)
-            self._focus.select(node.id)
+            self._selected = None  # so that choosing it again still brings it into view
+            self._focus.select(int(self.scene.ids[position]))
 
     def _toggle_card(self, position: int) -> None:
         if not (scene := self.scene):

@@ -42,7 +42,7 @@ class Draft:
         self.levels, self.child_counts = [0], []
         for index, card in enumerate(self.cards):  # which grows meanwhile
             node = card.nodes[0]
-            children = list(maker.graph.succ[node]) if node in expanded else []
+            children = list(maker.graph.successors(node)) if node in expanded else []
             groups = [[child] for child in children]
             if style.merged:
                 shown = frozenset(c for c in children if c in expanded and self.tree.is_cut[c])

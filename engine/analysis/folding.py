@@ -12,6 +12,7 @@ from engine.model.addresses import address_of, nearest_node
 from engine.model.tree import ROOT, Node, Tree, spans
 
 EVERY_LEVEL = 10**9
+MOST_STEPS = 150  # each is looked up again in every new tree
 MOST_LIT_BRANCHES = 24  # a case with many unknowns reaches most of the tree
 
 
@@ -33,13 +34,14 @@ class Step:
 class Folding:
     """A starting picture, and what the user has done to it since."""
 
-    top: int = ROOT
+    top: int = ROOT  # never a ghost
     depth: int | None = None  # levels below `top`; None starts from as much as is readable
     steps: tuple[Step, ...] = ()
 
     def after(self, move: Move, node: Node) -> "Folding":
         step = Step(move, node.id, node.is_ghost or (node.is_cut and move is not Move.REVEAL))
-        return replace(self, steps=(*(old for old in self.steps if old != step), step))
+        earlier = [old for old in self.steps if old != step]
+        return replace(self, steps=(*earlier[-MOST_STEPS:], step))
 
     def carried(self, old: Tree, new: Tree) -> "Folding":
         """The same folding of another tree, wherever that has the same nodes."""
@@ -48,9 +50,8 @@ class Folding:
             node, is_same = counterpart(old.node(step.node), new)
             if is_same:
                 steps.append(replace(step, node=node.id))
-        top = counterpart(old.node(self.top), new)[0]
-        if not old.node(self.top).is_ghost:
-            top = next(node for node in reversed(top.path) if not node.is_ghost)
+        path = counterpart(old.node(self.top), new)[0].path
+        top = next(node for node in reversed(path) if not node.is_ghost)
         return Folding(top.id, self.depth, tuple(steps))
 
     @property
@@ -88,7 +89,7 @@ def live_inner(tree: Tree, ids: Iterable[int]) -> list[int]:
 
 def inner_below(tree: Tree, top: int, depth: int = EVERY_LEVEL, ghosts: bool = False) -> Longs:
     """The nodes to expand in order to show so many levels below `top`."""
-    counts = tree.branch_count if ghosts or not tree.is_live[top] else tree.child_count
+    counts = tree.branch_count if ghosts else tree.child_count
     found, level = [np.empty(0, np.int64)], np.array([top])
     while len(found) <= depth and len(level := level[counts[level] > 0]):
         found.append(level)
@@ -96,9 +97,9 @@ def inner_below(tree: Tree, top: int, depth: int = EVERY_LEVEL, ghosts: bool = F
     return np.concatenate(found)
 
 
-def heaviest_first(tree: Tree, top: int, most_nodes: int, ghosts: bool = False) -> list[int]:
+def heaviest_first(tree: Tree, top: int, most_nodes: int) -> list[int]:
     """Nodes in the order in which to unfold them, `top` first, showing about so many nodes."""
-    counts = tree.branch_count if ghosts or not tree.is_live[top] else tree.child_count
+    counts = tree.child_count
     order: list[int] = []
     waiting = [(0.0, top)] if counts[top] else []
     while waiting and most_nodes > 0:
