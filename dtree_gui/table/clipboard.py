@@ -1,8 +1,10 @@
 """Copying the selected cells, and pasting over cells."""
 
+import atexit
 from collections.abc import Callable
 
-from PySide6.QtCore import QByteArray, QMimeData, Qt
+import shiboken6
+from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from dtree_gui.table.grid import Grid, ranges_of
@@ -40,6 +42,13 @@ def _put_on_clipboard(text: QByteArray) -> None:
         content = QMimeData()
         content.setData("text/plain", text)
         QApplication.clipboard().setMimeData(content)
+        atexit.register(_hand_over, content)
+
+
+def _hand_over(content: QMimeData) -> None:
+    """Qt crashes if it is left to delete an object of Python's after Python has ended."""
+    if shiboken6.isValid(content):
+        QApplication.clipboard().setText(content.text())
 
 
 def paste_at_cursor(grid: Grid, open_as_table: Callable[[], object]) -> None:
@@ -60,7 +69,7 @@ def paste_at_cursor(grid: Grid, open_as_table: Callable[[], object]) -> None:
     names = [column.name for column in model.columns[corner.column() :][:width]]
 
     def overwrite() -> None:
-        model.document.change_table("Paste Cells", lambda t, _: with_block(t, rows, names, block))
+        model.change_rows("Paste Cells", lambda table: with_block(table, rows, names, block))
 
     if len(block) == width == 1:
         overwrite()
@@ -81,7 +90,7 @@ def paste_at_cursor(grid: Grid, open_as_table: Callable[[], object]) -> None:
             f"{rows[0] + 1:,} of {quoted(names[0])} on, or open them in place of this table?"
         )
         box.addButton(OVER_CELLS, accept).clicked.connect(overwrite)
-    box.addButton(AS_NEW_TABLE, accept).clicked.connect(
-        open_as_table, Qt.ConnectionType.QueuedConnection
-    )
+    # Later, so that this box is gone before any question about unsaved work.
+    as_table = box.addButton(AS_NEW_TABLE, accept)
+    as_table.clicked.connect(lambda: QTimer.singleShot(0, grid, lambda: open_as_table()))
     box.open()

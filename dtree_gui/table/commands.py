@@ -137,7 +137,7 @@ class Commands(QObject):
     def _set_included(self, included: bool) -> None:
         rows = self._grid.selected_rows()
         label = f"{'Include' if included else 'Exclude'} {counted(len(rows), 'Row')}"
-        self.document.change_table(label, lambda table, _: table.with_included(rows, included))
+        self._model.change_rows(label, lambda table: table.with_included(rows, included))
 
     def _send_row(self) -> None:
         self.document.focus.row_sent.emit(int(self._grid.selected_rows()[0]))

@@ -1,5 +1,6 @@
 """The rows on show, as Qt's item model: an index array into the table."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from dtree_gui.document import Document
 from dtree_gui.table.roles import role_text
 from engine.analysis.row_answers import RowAnswers
+from engine.errors import UserError
 from engine.kernels.arrays import Longs
 from engine.phrases import quoted
+from engine.progress import Progress
 from engine.tables.column import Column
 from engine.tables.origin import Edit
 from engine.tables.table import Table
@@ -53,6 +56,17 @@ class RowsModel(QAbstractTableModel):
                 self.index(0, 0), self.index(len(rows) - 1, len(self.columns) - 1)
             )
 
+    def change_rows(self, label: str, change: Callable[[Table], Table]) -> None:
+        """For a change that names rows by their position, which a reload under way would shift."""
+        origin = self.table and self.table.origin
+
+        def checked(table: Table, _: Progress) -> Table:
+            if table.origin is not origin:
+                raise UserError("The file was read again meanwhile, so this change was not made.")
+            return change(table)
+
+        self.document.change_table(label, checked)
+
     def rowCount(self, parent: Index = TOP) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
@@ -72,9 +86,7 @@ class RowsModel(QAbstractTableModel):
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         row, column = int(self.rows[index.row()]), self.columns[index.column()]
         if value != column.text(row):
-            self.document.change_table(
-                "Edit Cell", lambda t, _: t.with_cell(row, column.name, value)
-            )
+            self.change_rows("Edit Cell", lambda table: table.with_cell(row, column.name, value))
         return True
 
     def headerData(

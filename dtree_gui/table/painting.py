@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QEvent, QPoint, QRect, Qt
+from PySide6.QtCore import QAbstractItemModel, QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPolygon
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -88,6 +88,11 @@ class CellDelegate(QStyledItemDelegate):
             lines.insert(0, text)
         QToolTip.showText(event.globalPos(), tooltip("\n".join(lines).strip()), view)
         return True
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        # The field can't hold every text, so merely opening it must change nothing.
+        if isinstance(editor, QLineEdit) and editor.isModified():
+            super().setModelData(editor, model, index)
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         # An earlier edit may land while this one is being typed.

@@ -40,14 +40,14 @@ def tab_separated(
 
 
 def _guarded(cells: pa.Array) -> pa.Array:
-    has = pc.match_substring_regex
-    is_formula = pc.and_not(has(cells, _FORMULA), has(cells, _AMOUNT))
-    if is_formula.true_count:
+    # One look at all the bytes spares most columns the slow patterns.
+    has, data = pc.match_substring_regex, bytes(cells.buffers()[2] or b"")
+    if any(mark in data for mark in b"=@+-"):
+        is_formula = pc.and_not(has(cells, _FORMULA), has(cells, _AMOUNT))
         cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
-    needs_quotes = has(cells, r'^"|[\t\r\n]')
-    if needs_quotes.true_count:
-        inner = pc.replace_substring(cells, '"', '""')
-        cells = pc.if_else(needs_quotes, pc.binary_join_element_wise('"', inner, '"', ""), cells)
+    if any(mark in data for mark in b'"\t\r\n'):
+        quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+        cells = pc.if_else(has(cells, r'^"|[\t\r\n]'), quoted, cells)
     return cells
 
 
