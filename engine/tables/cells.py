@@ -40,6 +40,8 @@ def is_filled(cells: pa.Array) -> Mask:
 
 
 def matches(texts: pa.Array, pattern: str) -> Mask:
+    if not len(texts):  # compiling the pattern is the dear part of a short column
+        return np.zeros(0, bool)
     return to_numpy(pc.match_substring_regex(texts, pattern))
 
 

@@ -99,6 +99,14 @@ def mostly(name: str, kind: Kind, others: pa.Array) -> Notice:
     )
 
 
+def half_converted(name: str) -> Notice:
+    return Notice(
+        f"{quoted(name)} mixes true dates, none after the 12th, with dates written as text. "
+        "A spreadsheet program may have swapped their days and months: check them in the file.",
+        urgent=True,
+    )
+
+
 def numbered_days(name: str) -> Notice:
     text = f"{quoted(name)} was read as dates that are written as numbers."
     return Notice(text, (Remedy("Read as numbers", {"number": (name,)}),))

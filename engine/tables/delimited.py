@@ -24,6 +24,7 @@ from engine.progress import Progress
 from engine.tables import limits
 from engine.tables.cells import Indices, matches, strings
 from engine.tables.grid import Grid, compact
+from engine.tables.numbers import looks_like_number
 from engine.tables.origin import Origin
 from engine.tables.words import nearest
 
@@ -99,7 +100,7 @@ def read_delimited(blocks: Iterable[str], name: str, origin: Origin, job: Progre
     for position in range(rows.width):
         job.check()
         columns[position] = rows.take_column(position)
-    origin = replace(origin, separator=separator, notices=rows.notices())
+    origin = replace(origin, separator=separator, notices=origin.notices + rows.notices())
     return compact(origin, columns, np.arange(len(lengths)), job, lengths=lengths)
 
 
@@ -108,6 +109,9 @@ def _find_separator(text: str) -> str | None:
 
     lines = text[:200_000].replace("\0", "").splitlines(keepends=True)
     count = max(3, min(100, int(np.searchsorted(np.cumsum(list(map(len, lines))), 20_000))))
+    filled = [line.strip() for line in lines[:count] if line.strip()]
+    if filled and "," not in filled[0] and all(map(looks_like_number, filled[1:] or [""])):
+        return None  # one column, whose commas are part of its numbers
     dialect = clevercsv.Sniffer().sniff("".join(lines[:count]), list(",;\t|"))
     return (dialect and dialect.delimiter) or None
 

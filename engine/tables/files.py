@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.errors import UserError
+from engine.notices import Notice
 from engine.progress import Progress
 from engine.tables import limits
 from engine.tables.delimited import find_encoding, read_delimited, text_blocks
@@ -106,7 +107,10 @@ def _read_text(path: Path, reading: Reading, job: Progress, top_only: bool) -> L
     if _ARFF.match(first.lstrip()):
         sources = read_arff(first + "".join(blocks), path.name, job)
         return _declared(sources, path.name, Origin("arff", encoding=encoding))
-    origin = Origin("text", encoding=encoding, separator=reading.separator)
+    notices = []
+    if not reading.encoding and not encoding.lower().startswith("utf"):
+        notices.append(Notice(f"Read as {encoding} text. If letters look wrong, try --encoding."))
+    origin = Origin("text", encoding=encoding, separator=reading.separator, notices=tuple(notices))
     rest = islice(blocks, 0) if top_only else blocks
     return read_delimited(chain([first], rest), path.name, origin, job)
 

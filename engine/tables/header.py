@@ -93,8 +93,9 @@ class _Finder:
             if best is None:
                 best = row
             elif self._beats(row, best):
-                is_close = self._coverage(best) >= self._coverage(row) and not self._is_label(best)
-                best, rival = row, best if is_close and not self.follows_gap[row] else None
+                best, rival = row, best if self._is_close_call(row, best) else None
+            elif rival is None and self._might_follow_title(row, best):
+                rival = row
         if best is None:
             fit = self._fit(wide[0])
             first = next(
@@ -175,25 +176,44 @@ class _Finder:
 
     def _beats(self, row: int, best: int) -> bool:
         """Whether `best` is only a title or a line of group headings above `row`."""
-        fit, other = self._fit(row), self._fit(best)
-        is_unlike = fit.clashing > 0 or self._counts_columns(row)
-        if not self._is_heading_row(row):
-            # Headings may be among their own column's values, but a title covers less.
-            return not self._is_data(row) and (
-                self._is_label(best) or self._is_slight(best, row, is_unlike)
-            )
-        if self._is_label(best) or fit.clashing > other.clashing:
+        fit = self._fit(row)
+        if self._is_label(best):
             return True
         more = self._variety(row) - self._variety(best)
-        if self.follows_gap[row]:
-            return more > 0 or (more == 0 and is_unlike)
-        return (more > 0 and is_unlike) or self._is_slight(best, row, is_unlike)
+        if self._is_unlike(row) and self._is_heading_row(row):
+            is_fuller = more >= 0 if self.follows_gap[row] else more > 0
+            return is_fuller or fit.clashing > self._fit(best).clashing
+        if self._might_follow_title(row, best) and (more > 0 or fit.novel > 0):
+            return True
+        # Among words alone, the header is told by being fuller and by its new words. One that is
+        # short only of its first cell stands over row labels.
+        is_new = fit.novel + fit.clashing > max(fit.alike, 1) and row - best < 5
+        return is_new and more > (not self.top[best][0]) and not self._fit(best).clashing
 
-    def _is_slight(self, best: int, row: int, is_unlike: bool) -> bool:
-        fit = self._fit(row)
-        is_heading = is_unlike or (fit.novel > max(fit.alike, 1) and row - best < 5)
-        return is_heading and self._variety(row) > self._variety(best) + (
-            not is_unlike and not self.top[best][0]
+    def _is_unlike(self, row: int) -> bool:
+        return self._fit(row).clashing > 0 or self._counts_columns(row)
+
+    def _might_follow_title(self, row: int, best: int) -> bool:
+        """Whether it heads what comes after an empty row, with a few lines of title above."""
+        more = self._variety(row) - self._variety(best)
+        is_after_block = more > 0 or (more == 0 and row - best > 1)
+        return (
+            bool(self.follows_gap[row])
+            and is_after_block
+            and row - best < 8
+            and (self._is_heading_row(row) or self._fit(row).novel > self._fit(row).alike)
+        )
+
+    def _is_close_call(self, row: int, best: int) -> bool:
+        if self._is_label(best):
+            return False
+        if self.follows_gap[row] and self._is_unlike(row):
+            return False
+        # The loser, or a row between the two, might have been data.
+        return (
+            self._coverage(best) >= self._coverage(row)
+            or bool(self.top[best][-1])
+            or row - best > 1
         )
 
     def _variety(self, row: int) -> int:
@@ -208,11 +228,11 @@ class _Finder:
             first -= 1
         data = last + 1
         while data < min(last + 3, len(self.top) - 1) and self._is_second_heading(data):
-            rival, data = rival if rival is not None else data, data + 1
+            data += 1
         fit = self._fit(best)
         is_doubtful = (
             fit.alike > 0
-            and fit.alike >= fit.clashing + fit.novel
+            and 2 * fit.alike >= 2 * fit.clashing + fit.novel
             and not self._counts_columns(best)
         )
         rival = None if rival is not None and first <= rival <= last else rival
@@ -225,10 +245,9 @@ class _Finder:
     def _needs_second_row(self, row: int) -> bool:
         if row + 2 >= len(self.top) or self.follows_gap[row + 1]:
             return False
-        is_unlike = self._fit(row + 1).clashing > 0 or self._counts_columns(row + 1)
         own, below = self.top[row], self.top[row + 1]
         fills_in = any(below[i] and (not own[i] or own.count(own[i]) > 1) for i in self.needed[1:])
-        return is_unlike and fills_in and self._is_heading_row(row + 1)
+        return self._is_unlike(row + 1) and fills_in and self._is_heading_row(row + 1)
 
     def _needs_groups(self, first: int, last: int) -> bool:
         above = self.top[first - 1]

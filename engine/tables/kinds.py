@@ -15,7 +15,12 @@ from engine.tables.categories import to_categories
 from engine.tables.cells import Distinct, Indices, Mask, Readings, is_among, matches, spread
 from engine.tables.column import HANDFUL, Column, two_values
 from engine.tables.conventions import Conventions, Verdict, fallback_for, settle
-from engine.tables.dates import has_short_years, read_dates, read_dates_or_numbers
+from engine.tables.dates import (
+    has_short_years,
+    is_half_converted,
+    read_dates,
+    read_dates_or_numbers,
+)
 from engine.tables.field import SECONDS_PER_DAY, Field, Kind
 from engine.tables.numbers import has_codes, read_numbers, shared_unit, units_of, without_unit
 from engine.tables.reading import Reading
@@ -84,8 +89,9 @@ class Typist:
         if source.declared is Kind.TEXT:
             return False
         sample = distinct.texts.take(spread(len(distinct.texts), 200))
-        if len(distinct.texts) <= 200 or not matches(sample, r"\pN").any():
-            return bool(matches(sample, r"\pN").any())
+        has_digits = bool(matches(sample, "[0-9０-９]").any())
+        if len(distinct.texts) <= 1_000 or not has_digits:
+            return has_digits
         tried = Field("", kind, unit=shared_unit(sample))
         readings = read_as(tried, Distinct.of(sample), False, self.job)
         return bool(settle(readings, None).readable.any())
@@ -141,6 +147,8 @@ class Typist:
                 notices.append(say.assumption(name, kind, distinct, readings, verdict, urgent))
         if verdict.mixed:
             notices.append(say.mixed_conventions(name, kind))
+        if kind is Kind.DATE and verdict.shown and is_half_converted(distinct.texts):
+            notices.append(say.half_converted(name))
         if kind is Kind.DATE and has_short_years(distinct.texts.filter(verdict.readable)):
             notices.append(say.short_years(name))
         return notices
@@ -152,7 +160,7 @@ class Typist:
         filled, rows = distinct.rows_with(~blank), int(distinct.counts.sum())
         guessing = kind is None and name not in self.reading.use
         # Merging spellings is slow, and will not bring a long column of names down by much.
-        hopeless = guessing and np.count_nonzero(~blank) > max(0.9 * filled, 10_000)
+        hopeless = guessing and np.count_nonzero(~blank) > max(0.9 * filled, 1_000)
         if kind is not Kind.TEXT and not hopeless:
             blanks = self.conventions.blanks
             found = to_categories(name, distinct, blanks, self.reading.keep_case, self.job)
@@ -201,7 +209,10 @@ def blanks_among(distinct: Distinct, readable: Mask) -> Mask:
     """The texts that stand for a blank in a column of numbers or dates."""
     unread = distinct.texts.filter(~readable)
     blank = np.zeros(len(readable), bool)
-    blank[~readable] = is_among(unread, NUMBER_BLANKS) | matches(unread, r"^\p{Sc} *-$|^- *\p{Sc}$")
+    if len(unread):
+        blank[~readable] = is_among(unread, NUMBER_BLANKS) | matches(
+            unread, r"^[$€£¥] *-$|^- *[$€£¥]$"
+        )
     return blank
 
 

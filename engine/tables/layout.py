@@ -59,6 +59,9 @@ def cut_table(
     if header.rows and renamed:
         names = listed([quoted(name) for name in renamed], most=5)
         notices.append(Notice(f"Columns with an empty or repeated heading were named {names}."))
+    if len(sources) == 1 and grid.lengths is not None and known_names is None:
+        text = "Only one column was found. If there are more, give their separator (--separator)."
+        notices.append(Notice(text, (Remedy("Split at spaces", {"separator": " "}),), urgent=True))
     notices += _empty_notices(grid, data)
     shifted, ragged = _ragged_rows(grid, header, data, titles)
     origin = replace(
@@ -124,6 +127,11 @@ def _ragged_rows(
     usual = int(np.bincount(lengths).argmax())
     expected = int(grid.lengths[header.rows[-1]]) if header.rows else usual
     if header.rows and (lengths > expected).all():
+        if grid.positions[-1] >= expected and not titles[-1]:
+            notices.append(
+                f"The header has {counted(expected, 'cell')} but the rows have {usual}: "
+                "check that each column has the right name."
+            )
         expected = usual
     for column, position in zip(grid.columns, grid.positions, strict=True):
         if position >= expected:
@@ -185,6 +193,9 @@ def _header_notices(grid: Grid, header: Header, reading: Reading) -> list[Notice
         keep = replace(use(header.rows[-1]), label="Keep as data")
         text = f"Left out {_quoting(grid, beneath)} as part of the header."
         notices.append(Notice(text, (keep, use(beneath[0])), urgent=True))
+    if header.rival is not None and header.rival >= header.first_data:
+        text = f"The header might be {_quoting(grid, [header.rival])}, which was read as data."
+        notices.append(Notice(text, rival, urgent=True))
     if header.is_doubtful:
         text = f"The header is {_quoting(grid, header.rows)}, but it may be data (--header-row 0)."
         notices.append(Notice(text, (Remedy("There is no header", {"header_row": 0}),), True))

@@ -38,6 +38,8 @@ def _pattern(decimal: str, group: str) -> str:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+# They agree with those on bare numbers, and compile much faster, which tells in a wide table.
+_BARE_PATTERNS = {".": r"^-?\d+(?:\.\d+)?$", ",": r"^-?(?:\d+|[1-9]\d{0,2}\.\d{3})$"}
 _PLAIN = {mark: rf"^[-+]?\d+(?:[{mark}]\d+)?(?:[eE][-+]?\d+)?$" for mark in ".,"}
 _ANY_NUMBER = re.compile("|".join(_PATTERNS.values()))
 _WITH_UNIT = re.compile(
@@ -141,7 +143,8 @@ def _usual_signs(texts: pa.Array) -> pa.Array:
 def _read_any(texts: pa.Array) -> Readings:
     texts = _usual_signs(texts)
     readings = {}
-    for decimal, pattern in _PATTERNS.items():
+    are_bare = matches(texts, r"^(?:-?\d+(?:\.\d+)?|[^0-9]*)$").all()
+    for decimal, pattern in (_BARE_PATTERNS if are_bare else _PATTERNS).items():
         fits = matches(texts, pattern)
         readings[decimal] = np.full(len(texts), np.nan)
         if fits.any():

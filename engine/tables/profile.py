@@ -63,7 +63,7 @@ class Profile:
         measured = seen = clashing = novel = 0
         for index, cell in enumerate(row):
             shape, usual = shape_of(cell), self.shapes[index]
-            if shape is None or usual is None:
+            if usual is None or (shape is None and not (usual is Kind.TEXT and cell.isalpha())):
                 continue
             if usual is not Kind.TEXT and shape is usual:
                 measured += 1

@@ -1,6 +1,7 @@
-"""Gets the cells out of a workbook. Run as a program, it does so in a process of its own.
+"""The program that gets the cells out of a workbook, in a process of its own.
 
-It imports nothing heavy, so that the process starts at once.
+The library stops all other threads while it reads, and aborts when it runs out of memory.
+Nothing heavy is imported here, so that the process starts at once.
 """
 
 import contextlib
@@ -16,22 +17,25 @@ from typing import Any
 import python_calamine as calamine
 
 from engine.errors import UserError
+from engine.phrases import quoted
 from engine.tables import limits
 from engine.tables.words import column_letters, find_name, unknown_name
 
 # ("sheet", all names, the chosen one), ("rows", lines, {position: (numbers, texts)}),
 # ("merged", ranges), ("refused", message) and ("end",), in plain types that `marshal` carries.
 Message = tuple[Any, ...]
+# By sheet, the rows and columns that its cells span, where that is known beforehand.
+Corners = dict[str, tuple[int, int]]
 
 _CELLS_PER_MESSAGE = 40_000
 _MOST_MEMORY = 2_800_000_000
 _NAN = float("nan")
 
 
-def read_cells(path: Path, sheet_name: str | None) -> Iterator[Message]:
+def _read_cells(path: Path, sheet_name: str | None, corners: Corners) -> Iterator[Message]:
     try:
         with _open(path) as workbook:
-            names, sheet = _choose_sheet(workbook, path.name, sheet_name)
+            names, sheet = _choose_sheet(workbook, path.name, sheet_name, corners)
             yield "sheet", names, sheet.name
             yield from _rows(sheet, path.name)
             with contextlib.suppress(
@@ -47,20 +51,20 @@ def read_cells(path: Path, sheet_name: str | None) -> Iterator[Message]:
         # A panic in the library is no Exception, and has no name that can be imported.
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
-        yield "refused", f"{path.name} is damaged or cut off, or is not a workbook ({error})."
+        yield "refused", f"{path.name} is damaged, cut off or too big ({error})."
 
 
 def protected(name: str) -> str:
     return f"{name} is protected by a password. Save a copy without one, and open that."
 
 
-def too_far(name: str, sheet: str, last_row: int, last_column: int) -> UserError:
-    corner = f"{column_letters(last_column)}{last_row + 1}"
-    return UserError(
-        f"{sheet} of {name} reaches to cell {corner}, past the limit of "
-        f"{limits.MOST_SHEET_CELLS:,} cells for a sheet. If that is a stray cell, delete it; "
-        "or save the table as CSV."
-    )
+def _check_corner(name: str, sheet: str, rows: int, columns: int) -> None:
+    if rows * columns > limits.MOST_SHEET_CELLS:
+        raise UserError(
+            f"The sheet {quoted(sheet)} of {name} reaches to cell {column_letters(columns - 1)}"
+            f"{rows}, past the limit of {limits.MOST_SHEET_CELLS:,} cells for a sheet. "
+            "If that is a stray cell, delete it; or save the table as CSV."
+        )
 
 
 def _open(path: Path) -> calamine.CalamineWorkbook:
@@ -72,7 +76,7 @@ def _open(path: Path) -> calamine.CalamineWorkbook:
 
 
 def _choose_sheet(
-    workbook: calamine.CalamineWorkbook, name: str, wanted: str | None
+    workbook: calamine.CalamineWorkbook, name: str, wanted: str | None, corners: Corners
 ) -> tuple[list[str], calamine.CalamineSheet]:
     """The named sheet, or else the first visible one that is more than a cover page."""
     sheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
@@ -84,11 +88,11 @@ def _choose_sheet(
         found = find_name(wanted, names)
         if found is None:
             raise unknown_name(name, "sheet", wanted, names)
-        return names, _load(workbook, found)
+        return names, _load(workbook, name, found, corners)
     visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
     best = None
     for candidate in visible or names:
-        sheet = _load(workbook, candidate)
+        sheet = _load(workbook, name, candidate, corners)
         if sheet.width > 1 and sheet.height > 2:
             return names, sheet
         if best is None or sheet.width * sheet.height > best.width * best.height:
@@ -97,19 +101,21 @@ def _choose_sheet(
     return names, best
 
 
-def _load(workbook: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+def _load(
+    workbook: calamine.CalamineWorkbook, name: str, sheet: str, corners: Corners
+) -> calamine.CalamineSheet:
+    _check_corner(name, sheet, *corners.get(sheet, (0, 0)))
     try:
-        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+        return workbook.get_sheet_by_name(sheet, load_merged_cells=True)
     except calamine.MergedCellsNotSupported:
-        return workbook.get_sheet_by_name(name, load_merged_cells=False)
+        return workbook.get_sheet_by_name(sheet, load_merged_cells=False)
 
 
 def _rows(sheet: calamine.CalamineSheet, name: str) -> Iterator[Message]:
     if sheet.end is None:
         return
     last_row, last_column = sheet.end
-    if sheet.height * sheet.width > limits.MOST_SHEET_CELLS:
-        raise too_far(name, f"The sheet {sheet.name}", last_row, last_column)
+    _check_corner(name, sheet.name, last_row + 1, last_column + 1)
     filled = (pair for pair in enumerate(sheet.iter_rows()) if _has_content(pair[1]))
     while block := list(islice(filled, max(20, _CELLS_PER_MESSAGE // sheet.width))):
         lines, rows = zip(*block, strict=True)
@@ -153,8 +159,8 @@ def main() -> None:
         with contextlib.suppress(ValueError):  # a lower limit is set already
             resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    path, sheet_name = marshal.loads(sys.stdin.buffer.read())
-    for message in read_cells(Path(path), sheet_name):
+    path, sheet_name, corners = marshal.loads(sys.stdin.buffer.read())
+    for message in _read_cells(Path(path), sheet_name, corners):
         data = marshal.dumps(message)
         sys.stdout.buffer.write(len(data).to_bytes(8, "little") + data)
         sys.stdout.buffer.flush()

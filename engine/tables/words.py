@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from rapidfuzz import fuzz, process
-
 from engine.errors import UserError
 from engine.phrases import listed, quoted
 
@@ -41,6 +39,8 @@ def fold(text: str) -> str:
 
 
 def nearest(text: str, choices: Sequence[str], most: int = 3) -> list[str]:
+    from rapidfuzz import fuzz, process  # here, so that the workbook process starts without it
+
     found = process.extract(text, choices, scorer=fuzz.ratio, processor=fold, limit=most)
     return [choice for choice, _, _ in found]
 

@@ -2,13 +2,11 @@
 
 import contextlib
 import marshal
-import re
 import subprocess
 import sys
 import threading
-import zipfile
-import zlib
 from collections.abc import Generator, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,100 +17,36 @@ from engine.errors import UserError
 from engine.notices import Notice, Remedy
 from engine.phrases import counted, listed, quoted
 from engine.progress import Progress
-from engine.tables import limits, sheet_cells
+from engine.tables import sheet_cells
 from engine.tables.cells import Indices, Mask, number_texts, strings
 from engine.tables.grid import Grid, compact
 from engine.tables.origin import Origin
-from engine.tables.sheet_cells import Message
+from engine.tables.sheet_cells import Corners, Message
 from engine.tables.words import column_letters
-
-# Up to these sizes the library needs under 100 ms, for which it stops all other threads.
-_SMALL_BYTES = 1_000_000
-_SMALL_CELLS = 200_000
-_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)')
-_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
-_UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
-_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+from engine.tables.workbook_survey import survey_workbook
 
 
 def read_workbook(path: Path, sheet: str | None, job: Progress) -> Grid:
     job.report("Reading the workbook")
-    is_small, notices = _inspect(path, job)
-    messages = sheet_cells.read_cells(path, sheet) if is_small else _from_child(path, sheet, job)
-    return _gather(messages, path, sheet is None, notices, job)
-
-
-def _inspect(path: Path, job: Progress) -> tuple[bool, list[Notice]]:
-    """Refuse what is plainly too big, and say whether the rest is safe to read in this process."""
-    with path.open("rb") as file:
-        if file.read(2) != b"PK":
-            if _ENCRYPTED in file.read(_SMALL_BYTES):
-                raise UserError(sheet_cells.protected(path.name))
-            return False, []
-    try:
-        with zipfile.ZipFile(path) as archive:
-            members = archive.infolist()
-            size = sum(member.file_size for member in members)
-            limits.check_bytes(path.name, size)
-            if not any(
-                m.filename.lower().endswith(("workbook.xml", "workbook.bin", "content.xml"))
-                for m in members
-            ):
-                raise UserError(f"{path.name} is a zip archive or a document, not a workbook.")
-            sheets = [m for m in members if re.fullmatch(r"xl/worksheets/[^/]+\.xml", m.filename)]
-            corners, uncomputed = [], False
-            for member in sheets:
-                corner, has_uncomputed = _scan(archive, member, job)
-                corners.append(corner)
-                uncomputed |= has_uncomputed
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-        raise UserError(f"{path.name} is damaged or cut off, or is not a workbook.") from error
-    areas = [rows * columns for rows, columns in corners]
-    # If some other sheet is within the limit, it may be the wanted one: the child finds out.
-    filled = [corner for corner in corners if corner[0]]
-    if filled and all(rows * columns > limits.MOST_SHEET_CELLS for rows, columns in filled):
-        raise sheet_cells.too_far(path.name, "A sheet", filled[0][0] - 1, filled[0][1] - 1)
-    text = (
-        "Some formulas have no stored result, and so are blank. "
-        "Saving the workbook in a spreadsheet program fills them in."
-    )
-    is_small = bool(filled) and size <= _SMALL_BYTES and max(areas) <= _SMALL_CELLS
-    return is_small, [Notice(text, urgent=True)] if uncomputed else []
-
-
-def _scan(
-    archive: zipfile.ZipFile, member: zipfile.ZipInfo, job: Progress
-) -> tuple[tuple[int, int], bool]:
-    """The rows and columns that the filled cells span, and whether a formula lacks its result."""
-    rows = columns = 0
-    with archive.open(member) as file:
-        chunk = file.read(_SMALL_BYTES)
-        uncomputed = any(
-            b't="str"' not in chunk[chunk.rfind(b"<c ", 0, found.start()) : found.start()]
-            for found in _UNCOMPUTED.finditer(chunk)
+    survey = survey_workbook(path, job)
+    with contextlib.closing(_from_child(path, sheet, survey.corners, job)) as messages:
+        grid = _gather(messages, path, job)
+    origin = grid.origin
+    notices = list(origin.notices)
+    if len(origin.sheets) > 1:
+        notices.append(_other_sheets(origin.sheets, origin.sheet or "", sheet is None))
+    if origin.sheet in survey.with_uncomputed:
+        text = (
+            "Some formulas have no stored result, and so are blank. "
+            "Saving the workbook in a spreadsheet program fills them in."
         )
-        stated = _DIMENSION.search(chunk) if member.file_size > _SMALL_BYTES else None
-        if stated and int(stated[2]) * _column_count(stated[1]) <= limits.MOST_SHEET_CELLS:
-            return (int(stated[2]), _column_count(stated[1])), uncomputed
-        # The stated size counts formatted empty cells too, so it is no ground for refusing.
-        while chunk and rows * columns <= limits.MOST_SHEET_CELLS:
-            job.check()
-            if cells := _CELL.findall(chunk):
-                letters, numbers = map(set, zip(*cells, strict=True))
-                rows, columns = (
-                    max(rows, *map(int, numbers)),
-                    max(columns, *map(_column_count, letters)),
-                )
-            more = file.read(_SMALL_BYTES)
-            chunk = more and chunk[-200:] + more
-    return (rows, columns), uncomputed
+        notices.append(Notice(text, urgent=True))
+    return replace(grid, origin=replace(origin, notices=tuple(notices)))
 
 
-def _column_count(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters[:7])))
-
-
-def _from_child(path: Path, sheet: str | None, job: Progress) -> Generator[Message, None, None]:
+def _from_child(
+    path: Path, sheet: str | None, corners: Corners, job: Progress
+) -> Generator[Message, None, None]:
     # All three streams are given, because under pythonw there are none to inherit.
     child = subprocess.Popen(
         [sys.executable, "-m", sheet_cells.__name__],
@@ -134,7 +68,7 @@ def _from_child(path: Path, sheet: str | None, job: Progress) -> Generator[Messa
     watcher.start()
     try:
         with contextlib.suppress(OSError), child.stdin:
-            child.stdin.write(marshal.dumps((str(path.absolute()), sheet)))
+            child.stdin.write(marshal.dumps((str(path.absolute()), sheet, corners)))
         while size := int.from_bytes(child.stdout.read(8), "little"):
             data = child.stdout.read(size)
             if len(data) < size:
@@ -147,9 +81,7 @@ def _from_child(path: Path, sheet: str | None, job: Progress) -> Generator[Messa
         child.wait()
 
 
-def _gather(
-    messages: Iterable[Message], path: Path, is_guess: bool, notices: list[Notice], job: Progress
-) -> Grid:
+def _gather(messages: Iterable[Message], path: Path, job: Progress) -> Grid:
     blocks: list[tuple[Indices, dict[int, tuple[pa.Array, Mask]]]] = []
     names, sheet, merged, is_complete = [], "", [], False
     for kind, *content in messages:
@@ -182,9 +114,7 @@ def _gather(
         ]
         columns[position] = pa.concat_arrays([texts for texts, _ in parts])
         exact[position] = np.concatenate([mask for _, mask in parts])
-    notices += _fill_merged(columns, exact, lines, merged)
-    if len(names) > 1:
-        notices.insert(0, _other_sheets(names, sheet, is_guess))
+    notices = _fill_merged(columns, exact, lines, merged)
     origin = Origin("workbook", sheets=tuple(names), sheet=sheet, notices=tuple(notices))
     return compact(
         origin, columns, lines, job, {p: mask for p, mask in exact.items() if mask.any()}
@@ -221,7 +151,7 @@ def _fill_merged(
     return [Notice(text)] if places else []
 
 
-def _other_sheets(names: list[str], sheet: str, is_guess: bool) -> Notice:
+def _other_sheets(names: tuple[str, ...], sheet: str, is_guess: bool) -> Notice:
     others = [name for name in names if name != sheet]
     return Notice(
         f"The sheet {quoted(sheet)} was read. The workbook also has "

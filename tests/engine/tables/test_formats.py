@@ -164,3 +164,16 @@ def test_no_table(tmp_path, content, cause):
 def test_wrong_choices(read, choices, message):
     with pytest.raises(UserError, match=message):
         read(TEXT, **choices)
+
+
+def test_a_far_cell_spoils_only_its_own_sheet(tmp_path):
+    sheets = {"far": [NAMES, *ROWS], "near": [NAMES, *ROWS]}
+    path = workbook(tmp_path / "a.xlsx", sheets, lambda b: b["far"].cell(1_000_000, 16_000, "x"))
+    assert read_table(path, Reading(sheet="near")).row_count == 3
+    with pytest.raises(UserError, match="“far”"):
+        read_table(path)
+
+
+def test_dates_that_a_spreadsheet_half_converted(tmp_path, urgent):
+    rows = [["day", "class"], [date(2024, 5, 1), "a"], ["25/01/2024", "b"]]
+    assert "swapped" in urgent(read_table(workbook(tmp_path / "a.xlsx", {"s": rows})))

@@ -44,7 +44,14 @@ def test_what_surrounds_the_table_is_left_out(read, shown, text):
 
 
 @pytest.mark.parametrize(
-    "before", ["Log\n", "Tennis,log\n\n", "Club:,Acme\nBy:,Kim\n", "Tennis log,2024\n"]
+    "before",
+    [
+        "Log\n",
+        "Tennis,log\n\n",
+        "Club:,Acme\nBy:,Kim\n",
+        "Tennis log,2024\n",
+        "Report,Q1,x\nBy,Kim,y\n\n",
+    ],
 )
 def test_titles_over_a_table_of_words(read, shown, before):
     assert shown(read(before + WORDS + "\nSource: diary\n")) == shown(read(WORDS))
@@ -160,3 +167,8 @@ def test_every_data_row_is_read_as_written(read, rows, separator, title, footer)
     table = read(title + "".join(separator.join(row) + "\n" for row in [names, *rows]) + footer)
     assert tuple(column.name for column in table.columns) == names
     assert [tuple(c.text(i) for c in table.columns) for i in range(table.row_count)] == rows
+
+
+def test_commas_in_numbers_are_no_separators(read, urgent):
+    assert read("x\n1,5\n2,5\n3\n").column("x").values.tolist() == [1.5, 2.5, 3]
+    assert "rows have 3" in urgent(read("x,class\n1,5,a\n1,7,b\n"))

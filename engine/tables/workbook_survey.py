@@ -1,0 +1,101 @@
+"""A look inside a workbook's archive, so that what is too big is refused before it is loaded."""
+
+import re
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree import ElementTree
+
+from engine.errors import UserError
+from engine.progress import Progress
+from engine.tables import limits
+from engine.tables.sheet_cells import Corners, protected
+
+_CHUNK = 1_000_000
+_MAIN_PARTS = ("workbook.xml", "workbook.bin", "content.xml")
+_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,4})(\d{1,9})"[^<>]*(?<!/)><(?!/)')
+_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,4})(\d{1,9})"')
+_UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Known for xlsx and xlsm only."""
+
+    corners: Corners = field(default_factory=dict)
+    with_uncomputed: set[str] = field(default_factory=set)  # sheets whose formulas lack results
+
+
+def survey_workbook(path: Path, job: Progress) -> Survey:
+    survey = Survey()
+    with path.open("rb") as file:
+        if file.read(2) != b"PK":
+            if _ENCRYPTED in file.read(8 * _CHUNK):
+                raise UserError(protected(path.name))
+            return survey
+    try:
+        with zipfile.ZipFile(path) as archive:
+            limits.check_bytes(path.name, sum(member.file_size for member in archive.infolist()))
+            if not any(name.lower().endswith(_MAIN_PARTS) for name in archive.namelist()):
+                raise UserError(f"{path.name} is a zip archive or a document, not a workbook.")
+            for sheet, member in _sheet_members(archive).items():
+                survey.corners[sheet] = _corner(archive, member, job)
+                if _has_uncomputed(_start_of(archive, member)):
+                    survey.with_uncomputed.add(sheet)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise UserError(f"{path.name} is damaged or cut off, or is not a workbook.") from error
+    return survey
+
+
+def _start_of(archive: zipfile.ZipFile, member: str) -> bytes:
+    with archive.open(member) as file:
+        return file.read(_CHUNK)
+
+
+def _sheet_members(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Where each sheet's XML is; nothing for another format or an unusual layout."""
+    try:
+        book = ElementTree.fromstring(_start_of(archive, "xl/workbook.xml"))
+        links = ElementTree.fromstring(_start_of(archive, "xl/_rels/workbook.xml.rels"))
+    except (KeyError, ElementTree.ParseError):
+        return {}
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    present, members = set(archive.namelist()), {}
+    for sheet in book.iterfind("{*}sheets/{*}sheet"):
+        link = next((value for key, value in sheet.items() if key.endswith("}id")), "")
+        target = targets.get(link, "")
+        member = target[1:] if target.startswith("/") else f"xl/{target}"
+        if member in present:
+            members[sheet.get("name", "")] = member
+    return members
+
+
+def _corner(archive: zipfile.ZipFile, member: str, job: Progress) -> tuple[int, int]:
+    rows = columns = 0
+    with archive.open(member) as file:
+        chunk = file.read(_CHUNK)
+        stated = _DIMENSION.search(chunk) if len(chunk) == _CHUNK else None
+        if stated and int(stated[2]) * _column_count(stated[1]) <= limits.MOST_SHEET_CELLS:
+            return int(stated[2]), _column_count(stated[1])
+        # The stated size counts formatted empty cells too, so it is no ground for refusing.
+        while chunk and rows * columns <= limits.MOST_SHEET_CELLS:
+            job.check()
+            if cells := _CELL.findall(chunk):
+                letters, numbers = map(set, zip(*cells, strict=True))
+                rows = max(rows, *map(int, numbers))
+                columns = max(columns, *map(_column_count, letters))
+            more = file.read(_CHUNK)
+            chunk = more and chunk[-200:] + more
+    return rows, columns
+
+
+def _column_count(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _has_uncomputed(xml: bytes) -> bool:
+    """An empty result is a true one only in a cell that is marked as text."""
+    ends = (found.start() for found in _UNCOMPUTED.finditer(xml))
+    return any(b't="str"' not in xml[xml.rfind(b"<c ", 0, end) : end] for end in ends)
