@@ -50,7 +50,12 @@ class Column:
 
     def written(self) -> pa.Array:
         """All the cells as written."""
-        return number_texts(self.values) if self.cells is None else self.cells
+        if self.cells is not None:
+            return self.cells
+        if self.field.kind is Kind.NUMBER:
+            return number_texts(self.values)
+        levels, codes = np.unique(self.values, return_inverse=True)
+        return strings(map(self.field.format, levels)).take(codes)
 
     @cached_property
     def as_classes(self) -> "Column | None":

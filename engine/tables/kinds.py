@@ -42,7 +42,8 @@ class Untyped:
 
     @staticmethod
     def of(column: Column) -> "Untyped":
-        exact = ~np.isnan(column.values) if column.cells is None else column.exact
+        is_computed = column.cells is None and column.field.kind is Kind.NUMBER
+        exact = ~np.isnan(column.values) if is_computed else column.exact
         return Untyped(column.name, column.written(), exact, column.declared)
 
 

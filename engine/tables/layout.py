@@ -139,8 +139,8 @@ def _ragged_rows(
     if shifted.any():
         notices.append(
             f"There are more than {expected} cells in {_rows(grid, data[shifted])}, perhaps from "
-            f"a {quoted(grid.origin.separator or '')} in a cell without quotes. Such rows are "
-            "excluded from the tree, because their cells may be in the wrong columns."
+            f"a {quoted(grid.origin.separator or '')} in a cell without quotes. Their cells "
+            "may be in the wrong columns, so no tree is grown on them, and none predicts them well."
         )
     needed = max(
         (p + 1 for p, title in zip(grid.positions, titles, strict=True) if title), default=usual
