@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from dtree_gui import theme
 from dtree_gui.document import Document
 from dtree_gui.panels.node_charts import CutCharts
 from dtree_gui.panels.node_working import BranchTable
@@ -81,6 +82,9 @@ class SplitDialog(QDialog):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.group.setUniformItemSizes(True)
+        # Fusion's own empty box can't be seen on a dark ground.
+        outline = f"border: 1px solid {theme.scheme().muted}; width: 11px; height: 11px"
+        self.group.setStyleSheet(f"QListWidget::indicator:unchecked {{ {outline}; }}")
         self._form = form = QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.addRow("&Column", self.column)
@@ -98,7 +102,7 @@ class SplitDialog(QDialog):
         layout.addWidget(buttons)
         self.charts.hide()
         line = self.fontMetrics().height()
-        self.resize(30 * line, 32 * line)
+        self.resize(30 * line, 30 * line)
 
     def _take_report(self, report: NodeReport, column: str | None) -> None:
         self._report = report

@@ -12,7 +12,7 @@ from dtree_gui.widgets.basics import action, describe, plain_label, scrolling, t
 from engine.analysis.candidates import NodeReport, report_on
 from engine.analysis.explanation import headline, set_aside_text, why
 from engine.kernels import layout
-from engine.model.conditions import rule_of, rule_text
+from engine.model.conditions import Rule, rule_of, rule_text
 from engine.progress import Progress
 
 LONGEST_RULE = 140  # characters; more would push the candidates out of sight
@@ -25,11 +25,12 @@ def _fill(label: QLabel, text: str) -> None:
     label.setVisible(bool(text))
 
 
-def _ending(rule: str) -> str:
+def _ending(rule: Rule) -> str:
     """Of a long rule, the last conditions."""
-    if len(rule) <= LONGEST_RULE:
-        return rule
-    return f"… {rule[-LONGEST_RULE:].split(' and ', 1)[-1]}"
+    kept = 1
+    while kept < len(rule) and len(rule_text(rule[-kept - 1 :], most=4)) <= LONGEST_RULE:
+        kept += 1
+    return "… and " * (kept < len(rule)) + rule_text(rule[-kept:], most=4)
 
 
 class NodePanel(QWidget):
@@ -93,9 +94,9 @@ class NodePanel(QWidget):
         self._take(None, WITHOUT_ROWS if node and not study else "")
         self.change.setVisible(node is not None)
         self.headline.setText(headline(node) if node else "")
-        rule = rule_text(rule_of(node), most=4) if node and node.parent else ""
-        _fill(self.rule, rule and f"Where {_ending(rule)}")
-        self.rule.setToolTip(tooltip(rule if len(rule) > LONGEST_RULE else ""))
+        rule = rule_of(node) if node else []
+        _fill(self.rule, f"Where {_ending(rule)}" if rule else "")
+        self.rule.setToolTip(tooltip(rule_text(rule, most=20)))
         if not (node and study) or self._is_behind:
             return
 

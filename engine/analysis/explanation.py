@@ -144,6 +144,8 @@ def _told_apart(report: NodeReport, one: Figures, other: Figures) -> tuple[str, 
 def _why_it_stopped(study: Study, report: NodeReport) -> str:
     node = report.node
     tree, recipe = node.tree, node.tree.recipe
+    if report.stop == layout.PURE and len(report.portion.rows) == 1:
+        return "it has only one row"
     if report.stop == layout.PURE:
         return f"all its rows have the same {quoted(tree.target.name)}"
     if report.stop == layout.TOO_SMALL:

@@ -127,7 +127,7 @@ def rules_as_text(rules: RuleRows, positions: Longs, progress: Progress) -> str:
     titles, lines = headings(rules.tree), {}
     is_all = len(positions) == len(rules)
     for position, row in enumerate(rules) if is_all else ((p, rules.row(p)) for p in positions):
-        progress.check()
+        progress.report("Copying the rules", len(lines) / len(positions))
         cells = {key: cell_text(row, key) for key in titles}
         texts = (pasteable(c) if isinstance(getattr(row, k), str) else c for k, c in cells.items())
         lines[position] = "\t".join(texts)
