@@ -15,6 +15,7 @@ from engine.tables.words import ALWAYS_BLANK, fold, tidy
 
 _WHOLE_WITH_ZEROS = re.compile(r"(-?\d+)[.,]00?")
 _PLAIN_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -22,7 +23,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 class Categories:
     field: Field
     values: Floats
-    merged: list[list[str]]  # spellings that differ in case, the one that was kept first
+    merged: list[list[str]]  # spellings of one category, the one that was kept first
 
 
 def to_categories(
@@ -57,11 +58,16 @@ def to_categories(
     return Categories(field, distinct.per_row(codes), merged)
 
 
+def _without_stop(label: str) -> str:
+    return label[:-1] if label.endswith(".") and label[-2:-1].isalpha() else label
+
+
 def _merging_key(label: str, keep_case: bool) -> str:
     if whole := _WHOLE_WITH_ZEROS.fullmatch(label):
         return whole[1]
-    if keep_case or label.islower():
-        return label if keep_case else label.casefold()
+    if keep_case:
+        return label
+    label = _without_stop(label if label.isascii() else label.translate(_NARROW))
     # aA and mW are no ordinary way of writing aa and mw.
     ordinary = all(
         word.isupper() or word[1:] == word[1:].lower() for word in _LETTERS.findall(label)
@@ -89,7 +95,7 @@ class CategoryFinder:
 
 
 def _loose_keys(label: str) -> list[str | Decimal]:
-    keys: list[str | Decimal] = [label.casefold(), "\0" + fold(label)]
+    keys: list[str | Decimal] = [label.casefold(), "\0" + _without_stop(fold(label))]
     if _PLAIN_NUMBER.fullmatch(label) and not re.search(r"[1-9]\d*,\d{3}$", label):
         keys.append(Decimal(label.replace(",", ".")))
     return keys

@@ -121,7 +121,7 @@ def merged_spellings(name: str, merged: list[list[str]]) -> Notice:
     groups = [f"{listed([excerpt(text) for text in g[1:]])} as {excerpt(g[0])}" for g in merged[:3]]
     more = f"; and {len(merged) - 3:,} more" if len(merged) > 3 else ""
     return Notice(
-        f"Spellings in {quoted(name)} that differ only in case were merged: "
+        f"Spellings in {quoted(name)} that are nearly the same were merged: "
         f"{'; '.join(groups)}{more}. --keep-case keeps them apart.",
         (Remedy("Keep them apart", {"keep_case": True}),),
         urgent=True,

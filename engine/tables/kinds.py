@@ -27,6 +27,7 @@ from engine.tables.reading import Reading
 from engine.tables.words import ALWAYS_BLANK, NUMBER_BLANKS, SHARED_BLANKS, name_words, tidy
 
 QUESTION = "It can be read in two ways: choose the {} first"
+_DATE_WORDS = {"date", "datum", "fecha", "dob", "born", "joined", "when"}
 _MEASURED = (Kind.NUMBER, Kind.DATE)
 
 
@@ -195,7 +196,7 @@ def _unit_of(source: Untyped, distinct: Distinct, known: bool) -> str:
 
 def _holds_numbered_days(name: str, distinct: Distinct) -> bool:
     """Whether a column that is called a date holds 45292 or 20240101, as exports often do."""
-    if not {"date", "datum", "fecha", "dob"} & set(name_words(name)):
+    if not _DATE_WORDS & set(name_words(name)):
         return False
     numbered = matches(distinct.texts, r"^(?:[1-5]\d{4}|(?:19|20)\d\d[01]\d[0-3]\d)$")
     is_amount = {"to", "since", "sales", "total", "amount", "balance"} & set(name_words(name))

@@ -224,3 +224,9 @@ def test_summary_of_categories(read):
     summary = summarize(read(one_column(["b", "a", "a", ""])).column("x"))
     assert [(bar.label, bar.count) for bar in summary.bars] == [("a", 2), ("b", 1)]
     assert summary.text == "2 distinct values; 1 blank"
+
+
+def test_width_and_a_final_stop_make_no_new_category(read):
+    field = read(one_column(["high.", "ｈｉｇｈ", "high", "high", "m²", "m2"])).column("x").field
+    assert field.categories == ("high", "m²", "m2")
+    assert parse_value(field, "High.") == 0
