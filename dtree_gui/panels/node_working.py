@@ -13,7 +13,7 @@ from dtree_gui.widgets.basics import plain_label, push_button, tooltip
 from engine.analysis.working import Working
 
 MOST_ROWS_IN_VIEW = 8
-MOST_TERMS = 12  # on the screen; a copy has them all
+MOST_TERMS = 8  # on the screen; a copy has them all
 
 
 class _BranchModel(QAbstractTableModel):

@@ -124,7 +124,8 @@ def cell_text(row: RuleRow, key: str) -> str:
 
 def rules_as_text(rules: RuleRows, positions: Longs, progress: Progress) -> str:
     """These rules with tabs between their cells, to be pasted."""
-    titles, lines = headings(rules.tree), {}
+    titles = headings(rules.tree)
+    lines: dict[int, str] = {}
     is_all = len(positions) == len(rules)
     for position, row in enumerate(rules) if is_all else ((p, rules.row(p)) for p in positions):
         progress.report("Copying the rules", len(lines) / len(positions))
