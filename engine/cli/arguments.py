@@ -1,0 +1,97 @@
+"""The command's flags."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from importlib import metadata
+from pathlib import Path
+
+from engine.model.options import CRITERIA, METHODS, PRUNINGS
+
+EXPORT_FORMATS = ("rules", "sql", "python", "xlsx", "dot", "graphml")
+
+
+def build_parser() -> ArgumentParser:
+    about = "Decision trees from spreadsheets. For the window, run dtree-gui."
+    parser = ArgumentParser("dtree", description=about)
+    parser.add_argument("--version", action="version", version=f"dtree {metadata.version('dtree')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *paths: str) -> ArgumentParser:
+        made = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        for path in paths:
+            made.add_argument(path, type=Path, metavar=path.upper())
+        made.add_argument("--json", action="store_true", help="print one JSON object")
+        if "file" in paths:
+            _add_reading(made)
+        return made
+
+    command("describe", "show how a table is read", "file")
+    grow = command("grow", "grow a tree", "file")
+    grow.add_argument("-o", "--output", type=Path, metavar="PROJECT.dtree", help="save a project")
+    _add_growing(grow)
+    evaluate = command("evaluate", "test a recipe on rows that it has not seen", "file")
+    folds = evaluate.add_mutually_exclusive_group()
+    folds.add_argument("--folds", type=int, metavar="N", help="usually 10")
+    folds.add_argument("--fold-column", metavar="COLUMN", help="gives each row's fold")
+    _add_growing(evaluate)
+    explain = command("explain", "show a node's candidates", "project")
+    explain.add_argument("--node", type=int, default=0, metavar="ID", help="the root if left out")
+    classify = command("classify", "answer a typed case", "project")
+    classify.add_argument("case", metavar="CASE", help='such as "overcast, cool, normal, no wind"')
+    predict = command("predict", "score every row of a second file", "project", "file")
+    predict.add_argument("-o", "--output", type=Path, metavar="OUT.csv|OUT.xlsx")
+    export = command("export", "write the tree in another form", "project")
+    export.add_argument("--to", required=True, choices=EXPORT_FORMATS)
+    export.add_argument("-o", "--output", type=Path, required=True, metavar="OUT")
+    export.add_argument("--dialect", default="sqlite", help="sqlite, duckdb, postgres or spark")
+    export.add_argument("--table", default="data", metavar="NAME", help="that the SQL selects from")
+    return parser
+
+
+def _add_reading(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading the file").add_argument
+    add("--sheet", metavar="NAME")
+    add("--header-row", type=int, metavar="N", help="counted from 1; 0 for none")
+    add("--encoding", metavar="NAME")
+    add("--separator", metavar="MARK")
+    add("--decimal", metavar="MARK")
+    add("--date-order", choices=("dmy", "mdy", "ymd"))
+    add("--keep-case", action="store_true", help="keep categories apart that differ only in case")
+    add("--keep-rows", action="store_true", help="leave no row out as a total or a note")
+    add("--target", metavar="COLUMN", help="the column to predict")
+    for flag, effect in [
+        ("--ignore", "set it aside"),
+        ("--number", "use it as numbers"),
+        ("--category", "use it as categories"),
+        ("--date", "use it as dates"),
+    ]:
+        add(flag, action="append", default=[], metavar="COLUMN", help=f"{effect}; repeatable")
+
+
+def _add_growing(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("growing and pruning").add_argument
+    add("--method", choices=METHODS, default="auto")
+    add("--criterion", choices=CRITERIA)
+    add("--max-depth", type=int, metavar="N")
+    add("--max-leaves", type=int, metavar="N", help="the best splits are made first")
+    add("--min-split", type=float, metavar="ROWS")
+    add("--min-leaf", type=float, metavar="ROWS")
+    add("--min-gain", type=float, metavar="GAIN")
+    add("--stop-on-holdout", action="store_true")
+    add("--holdout", type=_holdout, metavar="SHARE|COLUMN=VALUE")
+    add("--prune", choices=PRUNINGS)
+    add("--keep-ties", action="store_true", help="in reduced-error pruning")
+    add("--confidence", type=float, metavar="CF", help="in pessimistic pruning; usually 0.25")
+    add("--cp", type=float, help="in cost-complexity pruning; usually cross-validated")
+    add("--size", type=int, metavar="LEAVES", help="prune to at most this, as the slider does")
+    add("--class-weight", metavar="balanced|CLASS=W,…")
+    add("--seed", type=int, default=0, metavar="N")
+    add("--threads", type=int, metavar="N")
+
+
+def _holdout(text: str) -> float | str:
+    try:
+        return text if "=" in text else float(text)
+    except ValueError:
+        raise ArgumentTypeError(
+            f"{text!r} is neither a share such as 0.3 nor COLUMN=VALUE"
+        ) from None

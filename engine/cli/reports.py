@@ -1,0 +1,233 @@
+"""What each command prints: facts for --json, and lines for people."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from engine.analysis.candidates import Candidate, NodeReport
+from engine.analysis.cases.answer import Answer
+from engine.analysis.evaluation import Evaluation, holdout_scores
+from engine.analysis.explanation import headline, why
+from engine.analysis.metrics import ClassScores, NumberScores, Scores
+from engine.analysis.verdict import holdout_sentence
+from engine.exports.scoring import Scored
+from engine.learning.study import Study
+from engine.model.conditions import branch_condition
+from engine.model.split import Split
+from engine.model.tree import Node, Tree
+from engine.phrases import counted, figure, percent
+from engine.tables.field import Kind
+from engine.tables.table import Table
+
+Facts = dict[str, Any]
+DEEPEST_INDENT = 40
+
+
+@dataclass(frozen=True)
+class Report:
+    """Only one of the two is worked out."""
+
+    facts: Callable[[], Facts]
+    lines: Iterable[str]
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+
+
+def table_report(table: Table) -> Report:
+    columns = [
+        {
+            "name": c.name,
+            "kind": c.field.kind,
+            "used": c.used,
+            "missing": c.missing,
+            "set_aside": c.set_aside,
+        }
+        for c in table.columns
+    ]
+    notices = [notice.text for notice in table.notices]
+    facts = {
+        "rows": table.row_count,
+        "target": table.target,
+        "notices": notices,
+        "columns": columns,
+    }
+    rows = [["column", "kind", "blanks", "role"]]
+    for column in table.columns:
+        role = "in use" if column.used else f"set aside: {column.set_aside}"
+        role = "target" if column.name == table.target else role
+        rows.append([column.name, column.field.kind, f"{column.missing:,}", role])
+    size = f"{counted(table.row_count, 'row')}, {counted(len(columns), 'column')}"
+    return Report(lambda: facts, [f"{table.name}: {size}", *aligned(rows)])
+
+
+def tree_report(study: Study) -> Report:
+    tree, fit = study.tree, study.fit
+
+    def facts() -> Facts:
+        scores = holdout_scores(study.table, fit, tree) if len(fit.holdout_rows) else None
+        return {
+            "target": tree.target.name,
+            "method": tree.recipe.method,
+            "criterion": tree.recipe.criterion,
+            "reason": fit.reason or None,
+            "classes": None if tree.is_regression else tree.classes,
+            "leaves": tree.leaf_count,
+            "depth": tree.depth,
+            "holdout_accuracy": scores.accuracy if isinstance(scores, ClassScores) else None,
+            "holdout_pruned": fit.holdout_played_a_part,
+            "nodes": [_node_facts(node) for node in tree.walk()],
+        }
+
+    def lines() -> Iterator[str]:
+        yield from _outline(tree)
+        size = f"{counted(tree.leaf_count, 'leaf', 'leaves')}, depth {tree.depth}."
+        yield from ["", size, *filter(None, [fit.reason, holdout_sentence(study)])]
+
+    return Report(facts, lines())
+
+
+def _outline(tree: Tree) -> Iterator[str]:
+    """A line per node, with the id that `dtree explain --node` takes."""
+    pending = [(tree.root, 0, tree.target.name)]
+    while pending:
+        node, depth, condition = pending.pop()
+        answer = figure(node.mean) if tree.is_regression else node.prediction
+        outcome = f" → {answer}" if node.is_leaf else ""
+        yield f"{'|  ' * min(depth, DEEPEST_INDENT)}{condition}{outcome}  [{node.id}] {headline(node)}"
+        if split := node.split:
+            for child in reversed(node.listed(node.children)):
+                pending.append((child, depth + 1, branch_condition(split, child.branch).text()))
+
+
+def _node_facts(node: Node) -> Facts:
+    facts: Facts = {"id": node.id, "prediction": node.prediction, "rows": node.rows}
+    if not node.tree.is_regression:
+        facts["weights"] = node.weights.tolist()
+    facts["children"] = [child.id for child in node.children]
+    if node.children and (split := node.split):
+        facts |= {"column": split.field.name, **_split_facts(split), "blanks": split.blank_shares}
+    return facts
+
+
+def _split_facts(split: Split) -> Facts:
+    field = split.field
+    if split.threshold is None:
+        branches = range(len(split.blank_shares))
+        return {"branches": [[field.categories[c] for c in split.codes(b)] for b in branches]}
+    if split.sets_blanks_apart:
+        return {"threshold": None}
+    return {
+        "threshold": field.format(split.threshold) if field.kind is Kind.DATE else split.threshold
+    }
+
+
+def evaluation_report(evaluation: Evaluation, sentence: str) -> Report:
+    facts = {"verdict": sentence, "design": evaluation.design, **score_facts(evaluation.scores)}
+    return Report(
+        lambda: facts,
+        [sentence, f"Tested by {evaluation.design}.", "", *score_lines(evaluation.scores)],
+    )
+
+
+def score_facts(scores: Scores) -> Facts:
+    shared = {"rows": len(scores.actual), "baseline": scores.baseline, "margin": scores.margin}
+    if isinstance(scores, NumberScores):
+        return {"rmse": scores.rmse, "mae": scores.mae, "r2": scores.r2, **shared}
+    by_class = {
+        name: [None if math.isnan(share) else share for share in getattr(scores, name).tolist()]
+        for name in ("precision", "recall", "f1")
+    }
+    counts = {"classes": scores.classes, "confusion": scores.confusion.tolist()}
+    return {"accuracy": scores.accuracy, **shared, **counts, **by_class}
+
+
+def score_lines(scores: Scores) -> Iterable[str]:
+    if isinstance(scores, NumberScores):
+        explained = "" if scores.r2 is None else f", R² {scores.r2:.3f}"
+        return [f"RMSE {figure(scores.rmse)}, MAE {figure(scores.mae)}{explained}"]
+    order, measures = scores.target.display_order(), (scores.recall, scores.precision, scores.f1)
+    rows = [
+        [
+            "really \\ answered",
+            *(scores.classes[code] for code in order),
+            "recall",
+            "precision",
+            "F1",
+        ]
+    ]
+    for code in order:
+        shares = ["-" if math.isnan(m[code]) else percent(m[code], 1) for m in measures]
+        rows.append(
+            [scores.classes[code], *(f"{n:,}" for n in scores.confusion[code, order]), *shares]
+        )
+    return aligned(rows)
+
+
+def scoring_report(scored: Scored) -> Report:
+    scores = scored.scores
+    facts = {"rows": scored.table.row_count, "noted": len(scored.noted_rows)}
+    return Report(
+        lambda: (score_facts(scores) if scores else {}) | facts,
+        [scored.summary, *(score_lines(scores) if scores else [])],
+    )
+
+
+def node_report(study: Study, report: NodeReport) -> Report:
+    candidates = [_candidate_facts(candidate) for candidate in report.candidates]
+    sentence = why(study, report)
+    facts = {
+        "node": report.node.id,
+        "why": sentence,
+        "impurity": report.impurity,
+        "candidates": candidates,
+    }
+    keys = (
+        ["gain"]
+        if study.tree.is_regression
+        else ["gain", "split_information", "gain_ratio", "gini_index"]
+    )
+    rows = [["column", *(key.replace("_", " ") for key in keys), "first branch", ""]]
+    for candidate, known in zip(report.candidates, candidates, strict=True):
+        figures = candidate.figures
+        scores = ["-" if known[key] is None else f"{known[key]:.3f}" for key in keys]
+        first = branch_condition(figures.split, 0).label(most=3) if figures else ""
+        rows.append(
+            [
+                known["column"],
+                *scores,
+                first,
+                "chosen" if candidate.chosen else candidate.excluded or "",
+            ]
+        )
+    return Report(lambda: facts, [headline(report.node), sentence, "", *aligned(rows)])
+
+
+def _candidate_facts(candidate: Candidate) -> Facts:
+    figures = candidate.figures
+    names = "gain", "plain_gain", "split_information", "gain_ratio", "gini_index", "score"
+    return {
+        "column": candidate.field.name,
+        **{name: getattr(figures, name, None) for name in names},
+        "threshold": None,
+        **(_split_facts(figures.split) if figures else {}),
+        "chosen": candidate.chosen,
+        "excluded": candidate.excluded,
+    }
+
+
+def answer_report(answer: Answer) -> Report:
+    names = "prediction", "probabilities", "values", "path", "notes"
+    prediction = answer.prediction
+    shares = [f"{label} {percent(share)}" for label, share in answer.probabilities.items() if share]
+    first = (
+        f"{prediction} ({', '.join(shares)})" if isinstance(prediction, str) else figure(prediction)
+    )
+    return Report(
+        lambda: {name: getattr(answer, name) for name in names},
+        [first, answer.explanation, *answer.notes],
+    )
