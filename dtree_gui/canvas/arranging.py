@@ -63,7 +63,7 @@ def _bend(draft: Draft, room: Size) -> float:
     """Edges get whatever room the cards leave."""
     least, roomy = LEAST_BEND[draft.sideways], ROOMY_BEND[draft.sideways]
     zoom = min(draft.zoom_to_fit(room), 1.0)
-    if zoom < 0.6:
+    if zoom < DETAIL_ZOOM:  # it will be panned in any case
         return roomy
     spare = room[not draft.sideways] / zoom - draft.along(least)
     return min(roomy, least + 0.9 * spare / max(draft.levels[-1], 1))

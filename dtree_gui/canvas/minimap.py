@@ -45,7 +45,7 @@ class Minimap(QWidget):
             return
         area, scheme, world = self._area, theme.scheme(), self._camera.world
         if self._image is None:
-            size = (area.size() * 2 * self.devicePixelRatioF()).toSize()
+            size = (area.size() * self.devicePixelRatioF()).toSize()
             self._image = self._overview.image(
                 (0, 0, *world), size.width(), size.height(), Highlights()
             )

@@ -66,7 +66,6 @@ class ScenePainter:
     def paint(self, view: Box, zoom: float = 1.0) -> None:
         painter, scene = self._painter, self._scene
         painter.setRenderHints(QPainter.RenderHint.Antialiasing)
-        view = view[0] - 6, view[1] - 6, view[2] + 6, view[3] + 6  # rings reach beyond a card
         cards = touching(scene.blocks, view)
         passing = np.setdiff1d(touching(scene.reaches, view), cards, assume_unique=True)
         self._edges(cards, passing)

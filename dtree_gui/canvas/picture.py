@@ -4,6 +4,7 @@ import math
 import re
 from functools import cached_property
 
+import numpy as np
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
@@ -13,8 +14,9 @@ from dtree_gui.canvas.arranging import Wish, arrange
 from dtree_gui.canvas.colouring import Colouring
 from dtree_gui.canvas.legend import Key
 from dtree_gui.canvas.lettering import Lettering, one_line
-from dtree_gui.canvas.painting import Highlights, ScenePainter
-from dtree_gui.canvas.scene import Box, Scene, touching
+from dtree_gui.canvas.painting import Highlights, ScenePainter, rectangle
+from dtree_gui.canvas.scene import MARGIN, Box, Scene, touching
+from dtree_gui.canvas.viewpoint import around
 from engine.errors import UserError
 
 MOST_NODES = 5_000
@@ -105,9 +107,14 @@ class _Page:
 
     def __init__(self, scene: Scene, view: Box | None) -> None:
         self._scene, self._text = scene, Lettering()
-        whole = QRectF(0, 0, *scene.size)
-        left, top, right, bottom = view or (0, 0, *scene.size)
-        self._part = whole.intersected(QRectF(left, top, right - left, bottom - top))
+        self._view = view or (0, 0, *scene.size)
+        cards = touching(scene.blocks, self._view).tolist()
+        if not cards:
+            raise UserError("No part of the tree is in view. Choose View ▸ Fit to Window first.")
+        # A card at the edge of the view is taken whole, so that no number is cut short.
+        self._part = rectangle(np.array(around(scene, cards))).adjusted(
+            -MARGIN, -MARGIN, MARGIN, MARGIN
+        )
         self.title = one_line(f"Decision tree for {scene.tree.target.name}")
         self.width = math.ceil(max(self._part.width(), LEAST_WIDTH)) + 2 * BORDER
         self._key = Key(scene, self._text, self.width - 2 * BORDER, MOST_LEGEND_LINES)
@@ -128,7 +135,7 @@ class _Page:
         drawing = ScenePainter(
             painter, scene, Colouring(scene, theme.LIGHT), self._text, Highlights()
         )
-        drawing.paint((part.left(), part.top(), part.right(), part.bottom()))
+        drawing.paint(self._view)
         painter.restore()
         # Qt writes no clipping into SVG, so what juts out is covered.
         for margin in (

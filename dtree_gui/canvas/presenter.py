@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from dtree_gui.canvas.arranging import Wish, arrange
-from dtree_gui.canvas.camera import DETAIL_ZOOM
 from dtree_gui.canvas.canvas import Canvas
 from dtree_gui.canvas.cards import Style
 from dtree_gui.canvas.explaining import explanation
@@ -304,8 +303,6 @@ class Presenter(QObject):
     def _show(self, scene: Scene, anchor: Anchor | None) -> None:
         canvas = self.canvas
         camera = camera_for(scene, canvas.room, anchor, canvas.is_moved)
-        if anchor and anchor.zoom < DETAIL_ZOOM and not canvas.is_moved:
-            camera = camera.fitted()
         if scene.tree.leaf_count > 1:
             self._sideways = scene.sideways
         canvas.show_scene(scene, camera)

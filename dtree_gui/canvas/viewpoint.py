@@ -36,14 +36,15 @@ def anchor_in(scene: Scene, camera: Camera, preferred: int | None) -> Anchor:
 def camera_for(scene: Scene, room: Size, anchor: Anchor | None, is_moved: bool) -> Camera:
     """Fits the scene if the user has not moved the view and it stays readable."""
     camera = Camera(scene.size, room)
-    if not is_moved and camera.fitting_zoom >= LEAST_FITTED_ZOOM:
+    was_asked_to_fit = anchor is not None and anchor.zoom < LEAST_FITTED_ZOOM
+    if not is_moved and (was_asked_to_fit or camera.fitting_zoom >= LEAST_FITTED_ZOOM):
         return camera.fitted()
     if anchor is None:
         camera = replace(camera, zoom=OPENING_ZOOM)
         return camera.holding(scene.centre(0), camera.middle).snug()
     node = anchor.node
     node = node if node.tree is scene.tree else counterpart(node, scene.tree)[0]
-    zoom = anchor.zoom if is_moved else min(max(anchor.zoom, LEAST_FITTED_ZOOM), 1.0)
+    zoom = anchor.zoom if is_moved else min(anchor.zoom, 1.0)
     camera = replace(camera, zoom=max(zoom, min(camera.fitting_zoom, LEAST_FITTED_ZOOM)))
     camera = camera.holding(scene.centre(nearest_drawn(scene, node)), anchor.on_screen)
     return camera if is_moved else camera.snug()

@@ -242,6 +242,8 @@ def test_depth_overview_and_minimap(big):
     assert big.canvas.scene.levels.max() == 2
     big.choose(big.commands.depth_menu, "Everything")
     assert len(big.cards) == len(big.document.tree.ids) > 300
+    big.app.window.resize(1300, 700)
+    big.app.qtbot.waitUntil(lambda: big.canvas.camera.room == big.canvas.room)
     assert big.canvas.camera.shows_everything
     assert has_colour(big.canvas.grab().toImage(), theme.class_colour(1))
     QTest.mouseDClick(big.canvas, LEFT, pos=big.canvas.point_of(0))
