@@ -34,6 +34,7 @@ LANES = WORDS, ANSWER, ADVICE, PINS, ROWS = [
     f"case {part}" for part in ("words", "answer", "advice", "pins", "rows")
 ]
 PAUSE_MS = 200  # after a key, before the line is read
+LAYOUT_MS = 30
 QUICK_SIZE = 1_500  # see `_size`
 MOST_PARTS_SHOWN = 40
 INVITATION = "Type a case, or press Enter to try the example."
@@ -261,12 +262,13 @@ class WhatIfPanel(QWidget):
 
     def _ask_for(self, column: int) -> None:
         self.folds["form"].heading.setChecked(True)
-        self.form.ask_for(column)
-        QTimer.singleShot(0, self, self._scroll_to_focus)
+        if editor := self.form.field_of(column):
+            editor.setFocus()
+            self._scroll_to(editor)
 
-    def _scroll_to_focus(self) -> None:
-        if focused := self.focusWidget():
-            self.area.ensureWidgetVisible(focused)
+    def _scroll_to(self, widget: QWidget) -> None:
+        """Once the layout has made room for it."""
+        QTimer.singleShot(LAYOUT_MS, widget, lambda: self.area.ensureWidgetVisible(widget, 0, 8))
 
     def _show_rows(self) -> None:
         study, focus = self.document.study, self.document.focus
@@ -292,6 +294,7 @@ class WhatIfPanel(QWidget):
             case = dict(sorted(self.answer.journey.case.items()))
             self.folds["pins"].heading.setChecked(True)
             self.pins.pin(self._words.line(case))
+            self._scroll_to(self.pins)
 
     def _follow_pins(self) -> None:
         tree, words, pinned = self.document.tree, self._words, self.document.work.pinned

@@ -53,12 +53,11 @@ class CaseForm(Stack):
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
-    def ask_for(self, column: int) -> None:
-        """Put the cursor in a column's field."""
+    def field_of(self, column: int) -> QWidget | None:
+        """Searched for, if it is not among those on show."""
         if column not in self.editors and self._line:
             self.search.setText(self._line.vocabulary.fields[column].name)
-        if editor := self.editors.get(column):
-            editor.setFocus()
+        return self.editors.get(column)
 
     def _refresh(self) -> None:
         if not (line := self._line):

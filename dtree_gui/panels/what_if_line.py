@@ -39,10 +39,10 @@ class CaseLine(QLineEdit):
 
     def replace_text(self, text: str) -> None:
         """Unlike `setText`, this can be undone in the line."""
-        self.blockSignals(True)
+        self.textEdited.disconnect(self._offer)
         self.selectAll()
         self.insert(text)
-        self.blockSignals(False)
+        self.textEdited.connect(self._offer)
         self.setCursorPosition(0)
         self.popup.hide()
 
@@ -93,6 +93,6 @@ class CaseLine(QLineEdit):
         self.replace_text(before + offer + after)
         self.setCursorPosition(len((before + offer).encode("utf-16-le", "surrogatepass")) // 2)
         if offer.endswith("="):
-            self.textEdited.emit(self.text())
+            self._offer()
         else:
             self.submitted.emit()

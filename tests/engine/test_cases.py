@@ -32,7 +32,7 @@ CUSTOMERS = [
 @pytest.fixture
 def grown(tmp_path):
     def grow(rows, separator=",", reading=None, **options):
-        with open(tmp_path / "t.csv", "w", newline="", encoding="utf-8") as file:
+        with (tmp_path / "t.csv").open("w", newline="", encoding="utf-8") as file:
             csv.writer(file, delimiter=separator).writerows(rows)
         table = read_table(tmp_path / "t.csv", Reading(separator=separator, **(reading or {})))
         return study_table(table, Options(**({"method": "id3"} | options)))
@@ -149,6 +149,12 @@ def test_a_whole_pasted_row(customers, separator):
     assert "“id” and “left”" in answer.notes[0]
 
 
+def test_rewriting_never_joins_two_values_into_one(grown):
+    tree = grown([["p", "q", "r", "class"], *[["a", "b", "a, b", "y"], [*"cden"]] * 3]).tree
+    line = read_line(Vocabulary(tree), "a;b")
+    assert given(tree, line.with_parts({})) == {"p": "a", "q": "b"}
+
+
 def test_decimal_commas_and_times(grown):
     rows = [[f"{n},5", f"1.{n}00", f"2{n}.01.2020 10:30", "ab"[n > 4]] for n in range(1, 9)]
     tree = grown([["Größe", "Preis", "Zeit", "class"], *rows], ";").tree
@@ -244,3 +250,4 @@ def test_a_chain_is_followed_without_recursion(grown):
 
 def test_an_endless_line_is_refused(weather):
     assert "at most" in str(refusal(weather, "," * (MOST_CHARACTERS + 1)))
+    assert "one at a time" in str(refusal(weather, "“," * 50_000))

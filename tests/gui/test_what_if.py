@@ -91,6 +91,9 @@ def test_a_misspelt_word_gets_a_choice_and_no_answer(panel):
 
 
 def test_completion_waits_to_be_chosen(panel):
+    panel.app.window.activateWindow()
+    panel.line.setFocus()
+    panel.qtbot.waitUntil(panel.line.hasFocus)
     panel.qtbot.keyClicks(panel.line, "sunny, hum")
     assert panel.line.offers.stringList() == ["humidity="]
     panel.qtbot.keyClick(panel.line.popup, Qt.Key.Key_Tab)

@@ -86,7 +86,7 @@ def _support(journey: Journey) -> str:
         return "no such rows; the answer of the node above"
     rows = counted(leaf.rows, "row")
     if tree.is_regression:
-        return f"mean of {rows}, ± {figure(leaf.spread)}"
+        return f"mean of {rows}, spread ± {figure(leaf.spread)}"
     weighted = ", before class weights" if tree.is_weighted else ""
     return f"{amount(leaf.counts[journey.predicted_class])} of {rows}{weighted}"
 

@@ -32,6 +32,7 @@ from engine.tables.words import NUMBER_BLANKS, excerpt, fold
 MOST_CHARACTERS = 1_000_000
 MOST_PROBLEMS = 10  # reading stops there, as finding choices takes time
 COMMAS_IN_A_NUMBER = 5
+SPARE_PIECES = 1_000  # for categories that hold separators
 # A space, or the end of a name in a script that has none.
 _WORD_END = re.compile(r"(?<=\S)\s|(?<=[\u2e80-\ud7ff])(?=\S)")
 
@@ -108,7 +109,11 @@ class _Reader:
         return parts
 
     def in_any_order(self) -> list[Part]:
-        spans = self._joined(cut(self.text))
+        pieces = cut(self.text)
+        if len(pieces) > SPARE_PIECES + (COMMAS_IN_A_NUMBER + 1) * len(self.words.fields):
+            problem = f"This has {len(pieces):,} parts, far more than one case. Try one at a time."
+            return [Part(Span(0, len(self.text)), problem=problem)]
+        spans = self._joined(pieces)
         if self._ends_unfinished(spans):
             spans.pop()
         parts: list[Part] = []

@@ -78,8 +78,9 @@ class Line:
         return _joined([*kept, *pending.values()])
 
     def _movable(self, part: Part) -> str:
-        """As typed, but named if it was its position that gave it a column."""
-        if not part.by_position:
+        """As typed, but named where its position or its neighbours could change its meaning."""
+        could_join = self.vocabulary.most_separators and part.value is not None and not part.note
+        if not (part.by_position or could_join):
             return self.text_of(part)
         if part.column is None or (part.value is None and not part.problem):
             return ""

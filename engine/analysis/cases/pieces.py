@@ -12,7 +12,7 @@ CELL_SEPARATORS = (
     ANY_SEPARATOR,
 )
 NAMING_SIGN = re.compile(r"[=:＝：]")
-_QUOTATION = r'"(?:[^"]|"")*"|“[^”]*”'
+_QUOTATION = r'"(?:[^"]|"")*"|“[^“”]*”'
 _PROTECTED = re.compile(
     rf"(?:^|(?<=[,;\t\r\n，；、=:＝：])) {{0,9}}({_QUOTATION})(?= *(?:$|[,;\t\r\n，；、=:＝：]))"
 )

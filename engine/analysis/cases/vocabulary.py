@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from engine.analysis.cases.pieces import ANY_SEPARATOR, in_quotes, protected, unquoted
 from engine.model.tree import Tree
@@ -31,7 +32,8 @@ class Vocabulary:
     def __init__(self, tree: Tree, table: Table | None = None) -> None:
         self.fields, self.target = tree.features, tree.target
         self.tested = set(tree.tested_columns)
-        self.tested_first = sorted(range(len(self.fields)), key=lambda c: c not in self.tested)
+        from_the_root = tree.column[tree.inner_ids].tolist()
+        self.tested_first = list(dict.fromkeys([*from_the_root, *range(len(self.fields))]))
         self.columns = {field.name: column for column, field in enumerate(self.fields)}
         self.row_names = (
             [column.name for column in table.columns]
@@ -45,6 +47,7 @@ class Vocabulary:
         for column in self.tested_first:
             for label in (*self.fields[column].categories, *self.fields[column].spellings):
                 self._holders[fold(label)][column] = None
+        self._held: dict[str, Meanings] = {}  # a thousand columns may share one word
         self._switches = {
             column: pair for column, field in enumerate(self.fields) if (pair := _no_and_yes(field))
         }
@@ -67,11 +70,12 @@ class Vocabulary:
 
     def holders(self, text: str) -> Meanings:
         """The category columns that have this value."""
-        text, found = unquoted(text), {}
-        for column in self._holders.get(fold(text), ()):
-            if (value := parse_value(self.fields[column], text)) is not None:
-                found[column] = value
-        return found
+        text = unquoted(text)
+        columns = self._holders.get(fold(text), {})
+        if columns and text not in self._held:
+            values = ((column, parse_value(self.fields[column], text)) for column in columns)
+            self._held[text] = {column: value for column, value in values if value is not None}
+        return self._held.get(text, {})
 
     def meanings(self, text: str) -> Meanings:
         """What a word without a column's name could say. Numbers fit too many to list here."""
@@ -121,7 +125,8 @@ class Vocabulary:
         """The bare category where that says enough."""
         bare = protected(shown_value(self.fields[column], value))
         says_enough = self.holders(bare) == {column: value} and not is_number(bare)
-        return bare if says_enough else self.written(column, value)
+        could_join = self.most_separators > 0  # "a" beside "b" might read as the category "a, b"
+        return bare if says_enough and not could_join else self.written(column, value)
 
     def line(self, case: Case) -> str:
         return ", ".join(self.written(column, value) for column, value in case.items())
@@ -133,8 +138,20 @@ def read_value(field: Field, text: str) -> float | None:
     plain = field.kind is Kind.NUMBER and _PLAIN_NUMBER.fullmatch(text)
     if plain and (field.decimal != "," or len(plain[1] or "") != 3):
         return float(text) + 0.0  # the short way matters for a row of thousands of columns
-    value = parse_value(field, text)
+    if field.kind is Kind.CATEGORY:
+        value = parse_value(field, text)
+    else:
+        value = _measure(text, field.kind, field.has_time, field.decimal, field.date_order)
     return math.nan if value is None and fold(text) in (BLANK_WORD, "blank") else value
+
+
+@lru_cache(maxsize=256)
+def _measure(
+    text: str, kind: Kind, has_time: bool, decimal: str | None, date_order: str | None
+) -> float | None:
+    """Read once for all the columns of one format."""
+    field = Field("", kind, has_time=has_time, decimal=decimal, date_order=date_order)
+    return parse_value(field, text)
 
 
 def is_number(text: str) -> bool:
