@@ -65,7 +65,7 @@ class Bar(QWidget):
         )
         self.columns, self.reading = _button(commands.columns), _button(commands.reading)
         self.field = _FindField(placeholderText="Find", clearButtonEnabled=True)
-        self.field.setFixedWidth(7 * self.fontMetrics().height())
+        self.field.setFixedWidth(6 * self.fontMetrics().height())
         tip = "Show the rows that have this in any cell. Return goes to the next such cell."
         describe(self.field, "Find in table", tip)
         layout = QHBoxLayout(self)
@@ -104,6 +104,10 @@ class Bar(QWidget):
         self.caption.setFont(theme.scaled_font(bold=browsing.is_narrowed))
         self.credit.say(f"·  {sample.credit}" if sample and not browsing.is_narrowed else "")
         self.show_all.setVisible(browsing.is_narrowed)
+        styles = Qt.ToolButtonStyle  # the reason for fewer rows needs the room
+        style = styles.ToolButtonIconOnly if browsing.is_narrowed else styles.ToolButtonTextOnly
+        for button in (self.columns, self.reading):
+            button.setToolButtonStyle(style)
         self.wrong.setVisible(document.tree is not None and not document.tree.is_regression)
         if not self._pause.isActive() and self.field.text().strip() != browsing.text:
             self.field.setText(browsing.text)

@@ -26,10 +26,14 @@ def copy_selection(grid: Grid) -> None:
     with_names = len(grid.heads.selected) == len(columns) and not is_one_cell
 
     def work(progress: Progress) -> QByteArray:
-        text = QByteArray()
+        pieces, size, text = [], 0, QByteArray()
         for piece in tab_separated(columns, rows, with_names, progress):
-            if text.append(piece).size() > MOST_COPIED_BYTES:
+            pieces.append(piece)
+            if (size := size + len(piece)) > MOST_COPIED_BYTES:
                 raise UserError("That is over 1 GB of text, too much to copy. Select fewer cells.")
+        text.reserve(size)  # growing would move it all at once, while the window waits
+        for piece in pieces:
+            text.append(piece)
         return text
 
     grid.rows_model.document.jobs.start("copy", work, _put_on_clipboard, "Copying")

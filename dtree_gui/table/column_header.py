@@ -16,7 +16,7 @@ from engine.tables.field import Kind
 from engine.tables.summary import Summary
 
 USE = "Use"
-HINT = "Click the name to sort, or the kind to change it. Ctrl or Shift selects several columns."
+HINT = "Click the name to sort, or the kind to change it.\nCtrl or Shift selects several columns."
 
 
 def sort_mark(sorting: Sorting | None, name: str | None) -> str:

@@ -38,6 +38,7 @@ class Commands(QObject):
         self.cell_menu.addMenu(self.column_menu)
         self._wire_grid()
         browsing.changed.connect(self._enable)
+        browsing.changed.connect(self._show_counts)
         grid.selection_changed.connect(self._enable)
         self._enable()
 
@@ -46,7 +47,8 @@ class Commands(QObject):
         self.reading = make(
             "&How This File Was Read…",
             lambda: show_reading(grid.window(), self.document),
-            tip="See and change the sheet, header row, separator and more, and what was left out",
+            icon="file-search-outline",
+            tip="How this file was read: sheet, header row, separator, and what was left out",
         )
         self.reload = make("Re&load", lambda: self.document.change_table("Reload", reload), "F5")
         self.copy = make("&Copy", lambda: copy_selection(grid), QKeySequence.StandardKey.Copy)
@@ -56,7 +58,10 @@ class Commands(QObject):
         self.include = make("&Include Rows", partial(self._set_included, True))
         self.try_row = make("&Try This Row", self._send_row, "Ctrl+T")
         self.columns = make(
-            "C&olumns…", self._list_columns, tip="Change the kind or role of many columns at once"
+            "C&olumns…",
+            self._list_columns,
+            icon="view-column-outline",
+            tip="Columns: change the kind or role of many at once",
         )
         self.columns.setIconText("Columns…")
         self.show_all = make("Show &All Rows", browsing.show_all, tip="Show every row again")
@@ -123,7 +128,11 @@ class Commands(QObject):
         self.only_wrong.setChecked(self._browsing.only_wrong)
         has_classes = answers is not None and not answers.study.tree.is_regression
         self.only_wrong.setEnabled(has_classes or self._browsing.only_wrong)
-        self.only_wrong.setIconText(f"✗ {answers.wrong_count:,} wrong" if answers else "✗ … wrong")
+
+    def _show_counts(self) -> None:
+        table, answers = self._model.table, self._model.answers
+        wrong = f"{answers.wrong_among(self._model.rows):,}" if answers else "…"
+        self.only_wrong.setIconText(f"✗ {wrong} wrong")
         count = f" ({len(table.notices):,})" if table and table.notices else ""
         self.reading.setIconText(f"How this file was read{count}")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.kernels.arrays import Flags, Floats
+from engine.kernels.arrays import Flags, Floats, Longs
 from engine.learning.study import Study
 from engine.model.prediction import predict_table
 from engine.phrases import figure, percent
@@ -19,7 +19,9 @@ class RowAnswers:
     truth: Floats  # coded like `answers`
     is_wrong: Flags  # never an excluded row, one without a target, or a number
     is_held_out: Flags
-    wrong_count: int
+
+    def wrong_among(self, rows: Longs) -> int:
+        return int(np.count_nonzero(self.is_wrong[rows]))
 
     def label(self, row: int) -> str:
         tree, answer = self.study.tree, self.answers[row]
@@ -62,5 +64,4 @@ def answers_for_rows(study: Study, progress: Progress) -> RowAnswers:
     if not tree.is_regression:
         is_wrong = (found.answers != truth) & ~np.isnan(truth) & table.included
     is_held_out[study.fit.holdout_rows] = True
-    count = int(np.count_nonzero(is_wrong))
-    return RowAnswers(study, found.answers, found.confidence, truth, is_wrong, is_held_out, count)
+    return RowAnswers(study, found.answers, found.confidence, truth, is_wrong, is_held_out)

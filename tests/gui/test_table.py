@@ -216,6 +216,8 @@ def test_only_wrong_rows_follow_the_tree_and_a_stale_tree_predicts_nothing(user)
     assert user.numbers() == [6, 9, 11, 14] and "4 wrong" in user.bar.wrong.text()
     said = user.model.headerData(0, Qt.Orientation.Vertical, Role.AccessibleDescriptionRole)
     assert "predicts P (60%), which is wrong" in said
+    user.document.focus.select(user.document.tree.root.children[0].id)
+    assert user.numbers() == [9, 11] and "2 wrong" in user.bar.wrong.text()
 
 
 def test_hold_out_rows_and_their_column_are_named(user):
