@@ -58,6 +58,8 @@ class WhatIfPanel(QWidget):
         self._pause.timeout.connect(partial(self._classify, is_finished=False))
         self.input.textEdited.connect(lambda: self._pause.start())
         self.input.submitted.connect(self._submit)
+        for typed in (self.input.textEdited, self.input.submitted):
+            typed.connect(self._scroll_to_answer)
         self.view.text_chosen.connect(self._choose)
         self.view.rows_wanted.connect(self._show_rows)
         self.pins.text_chosen.connect(self._choose)
@@ -178,6 +180,10 @@ class WhatIfPanel(QWidget):
         self.input.replace_text(text)
         self._classify()
         self.area.ensureVisible(0, 0)
+
+    def _scroll_to_answer(self) -> None:
+        if self.focusWidget() is self.input:  # the form also writes to the line
+            self.area.ensureVisible(0, 0)
 
     def _set_part(self, column: int, part: str) -> None:
         if self._words:
