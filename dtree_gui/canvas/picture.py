@@ -49,7 +49,7 @@ class Picture:
         scale = min(SHARPEST, by_area, LONGEST_IMAGE_SIDE / max(page.width, page.height))
         if scale < LEAST_IMAGE_SCALE:
             raise UserError(
-                f"This tree is too large to be read in one image. Export it as SVG. Or: {ADVICE}"
+                f"This tree is too large to be read in one image, though it fits an SVG. {ADVICE}"
             )
         size = QSize(math.floor(page.width * scale), math.floor(page.height * scale))
         # With an alpha channel, letters get no coloured fringes made for this screen.
@@ -88,7 +88,7 @@ class Picture:
         scale = min(POINTS_PER_UNIT, LONGEST_PAGE_SIDE / max(page.width, page.height))
         if scale < LEAST_PAGE_SCALE:
             raise UserError(
-                f"This tree is too large for one PDF page. Export it as SVG. Or: {ADVICE}"
+                f"This tree is too large for one PDF page, though it fits an SVG. {ADVICE}"
             )
         writer = QPdfWriter(buffer)
         writer.setTitle(page.title)

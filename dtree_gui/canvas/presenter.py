@@ -155,11 +155,9 @@ class Presenter(QObject):
             self._pause.start()
 
     def _fill_room(self) -> None:
-        if (
-            self.scene
-            and self._room != self.canvas.room
-            and len(self.scene.cards) < MOST_NODES_AT_ONCE
-        ):
+        scene, is_waiting = self.scene, self._document.jobs.is_busy(LANE)
+        is_quick = scene and len(scene.cards) < MOST_NODES_AT_ONCE and not is_waiting
+        if is_quick and self._room != self.canvas.room:
             self._room = self.canvas.room
             self._rebuild(self._anchor())
 
