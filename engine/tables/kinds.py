@@ -68,6 +68,7 @@ class Typist:
             kind = Kind.DATE
             hints.append(say.numbered_days(source.name))
         for attempt in _MEASURED:
+            self.job.check()
             if kind is attempt or (kind is None and self._may_be(attempt, source, distinct)):
                 found = self._measured(source, distinct, attempt, kind is not None, hints)
                 if found:
@@ -109,10 +110,12 @@ class Typist:
         readings = read_as(field, distinct, known, self.job)
         fallback = fallback_for(source.trained or field, readings, self.conventions)
         verdict = settle(readings, fallback, kind in self.conventions.chosen)
+        self.job.check()
         blank = blanks_among(distinct, verdict.readable)
         stray = ~verdict.readable & ~blank
         if not known and not _is_convincing(name, kind, distinct, verdict, stray, hints):
             return None
+        self.job.check()
         if verdict.is_open:
             return Column(
                 Field(name, Kind.TEXT),

@@ -108,6 +108,7 @@ def _read_plain(texts: pa.Array, job: Progress) -> Readings | None:
     is_plain = matches(sample, _PLAIN[mark])
     if not np.array_equal(is_plain, tried[mark]):
         return None
+    job.check()
     if is_plain.all() and (mark == "." or not pc.match_substring(texts, ".").true_count):
         with contextlib.suppress(pa.ArrowInvalid):
             return {mark: _cast(texts, mark)}

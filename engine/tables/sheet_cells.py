@@ -106,7 +106,8 @@ def _load(
 ) -> calamine.CalamineSheet:
     _check_corner(name, sheet, *corners.get(sheet, (0, 0)))
     try:
-        return workbook.get_sheet_by_name(sheet, load_merged_cells=True)
+        # Merged cells cost a second pass, which the parent makes meanwhile where it can.
+        return workbook.get_sheet_by_name(sheet, load_merged_cells=sheet not in corners)
     except calamine.MergedCellsNotSupported:
         return workbook.get_sheet_by_name(sheet, load_merged_cells=False)
 

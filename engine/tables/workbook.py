@@ -5,7 +5,8 @@ import marshal
 import subprocess
 import sys
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,14 +24,22 @@ from engine.tables.grid import Grid, compact
 from engine.tables.origin import Origin
 from engine.tables.sheet_cells import Corners, Message
 from engine.tables.words import column_letters
-from engine.tables.workbook_survey import survey_workbook
+from engine.tables.workbook_survey import Range, merged_ranges, survey_workbook
 
 
 def read_workbook(path: Path, sheet: str | None, job: Progress) -> Grid:
     job.report("Reading the workbook")
     survey = survey_workbook(path, job)
-    with contextlib.closing(_from_child(path, sheet, survey.corners, job)) as messages:
-        grid = _gather(messages, path, job)
+    likely = sheet or next(iter(survey.members), "")
+    child = contextlib.closing(_from_child(path, sheet, survey.corners, job))
+    with ThreadPoolExecutor(1) as pool, child as messages:
+        early = pool.submit(merged_ranges, path, survey.members.get(likely), job)
+
+        def merged_in(name: str) -> list[Range]:
+            member = survey.members.get(name)
+            return early.result() if name == likely else merged_ranges(path, member, job)
+
+        grid = _gather(messages, path, merged_in, job)
     origin = grid.origin
     notices = list(origin.notices)
     if len(origin.sheets) > 1:
@@ -81,7 +90,9 @@ def _from_child(
         child.wait()
 
 
-def _gather(messages: Iterable[Message], path: Path, job: Progress) -> Grid:
+def _gather(
+    messages: Iterable[Message], path: Path, merged_in: Callable[[str], list[Range]], job: Progress
+) -> Grid:
     blocks: list[tuple[Indices, dict[int, tuple[pa.Array, Mask]]]] = []
     names, sheet, merged, is_complete = [], "", [], False
     for kind, *content in messages:
@@ -114,7 +125,7 @@ def _gather(messages: Iterable[Message], path: Path, job: Progress) -> Grid:
         ]
         columns[position] = pa.concat_arrays([texts for texts, _ in parts])
         exact[position] = np.concatenate([mask for _, mask in parts])
-    notices = _fill_merged(columns, exact, lines, merged)
+    notices = _fill_merged(columns, exact, lines, merged or merged_in(sheet))
     origin = Origin("workbook", sheets=tuple(names), sheet=sheet, notices=tuple(notices))
     return compact(
         origin, columns, lines, job, {p: mask for p, mask in exact.items() if mask.any()}
@@ -133,7 +144,7 @@ def _fill_merged(
     columns: dict[int, pa.Array],
     exact: dict[int, Mask],
     lines: Indices,
-    merged: list[tuple[tuple[int, int], tuple[int, int]]],
+    merged: list[Range],
 ) -> list[Notice]:
     """A cell that is merged down several rows belongs to each of them."""
     sources: dict[int, Indices] = {}

@@ -3,6 +3,8 @@
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
@@ -12,10 +14,13 @@ from engine.progress import Progress
 from engine.tables import limits
 from engine.tables.sheet_cells import Corners, protected
 
+Range = tuple[tuple[int, int], tuple[int, int]]  # two corners, each a row and a column from 0
+
 _CHUNK = 1_000_000
 _MAIN_PARTS = ("workbook.xml", "workbook.bin", "content.xml")
 _CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,4})(\d{1,9})"[^<>]*(?<!/)><(?!/)')
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,4})(\d{1,9})"')
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,4})(\d{1,9}):([A-Z]{1,4})(\d{1,9})"')
 _UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
@@ -24,6 +29,7 @@ _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 class Survey:
     """Known for xlsx and xlsm only."""
 
+    members: dict[str, str] = field(default_factory=dict)  # where each sheet's XML is
     corners: Corners = field(default_factory=dict)
     with_uncomputed: set[str] = field(default_factory=set)  # sheets whose formulas lack results
 
@@ -35,18 +41,41 @@ def survey_workbook(path: Path, job: Progress) -> Survey:
             if _ENCRYPTED in file.read(8 * _CHUNK):
                 raise UserError(protected(path.name))
             return survey
+    with _opened(path) as archive:
+        limits.check_bytes(path.name, sum(member.file_size for member in archive.infolist()))
+        if not any(name.lower().endswith(_MAIN_PARTS) for name in archive.namelist()):
+            raise UserError(f"{path.name} is a zip archive or a document, not a workbook.")
+        survey.members.update(_sheet_members(archive))
+        for sheet, member in survey.members.items():
+            survey.corners[sheet] = _corner(archive, member, job)
+            if _has_uncomputed(_start_of(archive, member)):
+                survey.with_uncomputed.add(sheet)
+    return survey
+
+
+def merged_ranges(path: Path, member: str | None, job: Progress) -> list[Range]:
+    if member is None:
+        return []
+    found, chunk = [], b""
+    with _opened(path) as archive, archive.open(member) as file:
+        while more := file.read(_CHUNK):
+            job.check()
+            chunk = chunk[-200:] + more
+            if b"mergeCell" in chunk:
+                found += _MERGED.findall(chunk)
+    return [
+        ((int(top) - 1, _column_count(left) - 1), (int(bottom) - 1, _column_count(right) - 1))
+        for left, top, right, bottom in dict.fromkeys(found)
+    ]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(path) as archive:
-            limits.check_bytes(path.name, sum(member.file_size for member in archive.infolist()))
-            if not any(name.lower().endswith(_MAIN_PARTS) for name in archive.namelist()):
-                raise UserError(f"{path.name} is a zip archive or a document, not a workbook.")
-            for sheet, member in _sheet_members(archive).items():
-                survey.corners[sheet] = _corner(archive, member, job)
-                if _has_uncomputed(_start_of(archive, member)):
-                    survey.with_uncomputed.add(sheet)
+            yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise UserError(f"{path.name} is damaged or cut off, or is not a workbook.") from error
-    return survey
 
 
 def _start_of(archive: zipfile.ZipFile, member: str) -> bytes:
