@@ -49,4 +49,4 @@ def ask_destination(
 def files_of(document: Document) -> list[Path | None]:
     """Those that no export may replace."""
     source, table = document.source, document.table
-    return [document.project_path, source and source.path, table and table.path]
+    return [document.project_path, source.path if source else None, table.path if table else None]

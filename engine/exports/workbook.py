@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
+from io import BytesIO
 from tempfile import TemporaryDirectory
+from traceback import clear_frames
 from typing import Any, BinaryIO
 
 import xlsxwriter
@@ -36,17 +38,20 @@ def write_sheet(
     # The library keeps rows in files of its own, which must not outlast a failure.
     with TemporaryDirectory(prefix="dtree-") as folder:
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
-        book = xlsxwriter.Workbook(stream, options)
+        # In memory first: after a failure, the library leaves its zip open.
+        book = xlsxwriter.Workbook(packed := BytesIO(), options)
         sheet = book.add_worksheet(title)
         try:
             _fill(book, sheet, columns, rows)
             sheet.autofilter(0, 0, row_count, len(columns) - 1)
             book.close()
         except FileCreateError as error:
+            clear_frames(error.args[0].__traceback__)  # ends that zip while it still can
             raise error.args[0] from error
         finally:
             with suppress(OSError):
                 sheet.row_data_fh.close()
+    stream.write(packed.getbuffer())
 
 
 def _fill(

@@ -1,0 +1,119 @@
+"""Trees grown on awkward random tables, each with typed rows that probe its corners."""
+
+import csv
+import math
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+import numpy as np
+
+from engine.exports.scoring import score_file
+from engine.learning.study import Study, study_table
+from engine.model.options import Options
+from engine.tables.field import EPOCH, Kind
+from engine.tables.reader import read_table
+from engine.tables.reading import Reading
+
+WORDS = [
+    "red",
+    "Red",
+    " RED ",
+    "O'Neil",
+    "back\\slash",
+    "晴",
+    'say "hi"',
+    "${env:x}",
+    "50%",
+    "Élan",
+]
+TYPES = {
+    "x": "DOUBLE",
+    'big "one"': "DOUBLE",
+    "tenths": "DOUBLE",
+    "day": "DATE",
+    "moment": "TIMESTAMP",
+    "flag": "BOOLEAN",
+    "grade": "INTEGER",
+    "wörd `s`": "STRING",
+}
+CLASSES = ["it's", "b\\", "1", "${c}"]
+
+
+@dataclass
+class Trial:
+    study: Study
+    rows: list[list]  # typed, in the order of TYPES
+    expected: list
+
+
+def write_csv(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def _row(rng, blanks):
+    values = [
+        float(rng.normal() * 10.0 ** rng.integers(-9, 3)),
+        float(rng.choice([9e15, 1e22, -3e100, 900000001]) * (1 + rng.integers(3) * 2.0**-52)),
+        int(rng.integers(-30, 30)) / 10,
+        date(2023, 12, 20) + timedelta(days=int(rng.integers(25))),
+        datetime(2024, 1, 31, 23, 59, 50) + timedelta(seconds=int(rng.integers(25))),
+        bool(rng.integers(2)),
+        int(rng.choice([1, 2, 10])),
+        WORDS[rng.integers(len(WORDS))],
+    ]
+    return [None if rng.random() < blanks else value for value in values]
+
+
+def _on_thresholds(rng, tree):
+    """Rows that lie on a threshold, or as near to it as a value can."""
+    for node in tree.walk():
+        split = node.split
+        if node.is_leaf or split.threshold is None or split.sets_blanks_apart:
+            continue
+        for side in (-1, 0, 1):
+            row, field, limit = _row(rng, 0.1), split.field, split.threshold
+            if field.kind is Kind.NUMBER:
+                value = math.nextafter(limit, side * math.inf) if side else limit
+            elif field.has_time:
+                value = EPOCH + timedelta(seconds=limit + side)
+            else:
+                value = (EPOCH + timedelta(days=side, seconds=limit)).date()
+            row[list(TYPES).index(field.name)] = value
+            yield row
+
+
+def trial(seed, folder):
+    rng = np.random.default_rng(seed)
+    count, blanks = int(rng.integers(12, 70)), rng.choice([0, 0.15])
+    is_regression = seed % 5 == 0
+    rows = [_row(rng, blanks) for _ in range(count)]
+    targets = (
+        rng.normal(size=count) if is_regression else rng.choice(CLASSES[: 2 + seed % 3], count)
+    )
+    training = [[*row, target] for row, target in zip(rows, targets.tolist(), strict=True)]
+    reading = Reading(
+        header_row=1,
+        separator=",",
+        target="y",
+        category=("grade", "wörd `s`"),
+        number=("x", 'big "one"', "tenths"),
+        date=("day", "moment"),
+        ignore=tuple(name for name in TYPES if rng.random() < 0.3),
+    )
+    table = read_table(write_csv(folder / "training.csv", [[*TYPES, "y"], *training]), reading)
+    options = Options(
+        method="cart" if is_regression else ["id3", "c45", "cart"][rng.integers(3)],
+        prune="pessimistic" if seed % 5 == 1 else "none",
+        class_weight="balanced" if seed % 5 == 2 else None,
+    )
+    study = study_table(table, options)
+    rows += [*_on_thresholds(rng, study.tree), *(_row(rng, share) for share in [0.4, 0.8] * 10)]
+    rows += [[*_row(rng, 0)[:-2], 7, word] for word in ("unseen", "?", "N/A", "rEd", "o'neil")]
+    rows += [[None] * len(TYPES)]
+    numbered = [["n", *TYPES], *([n, *row] for n, row in enumerate(rows))]
+    scored = score_file(
+        study.tree, write_csv(folder / "probes.csv", numbered), Reading(separator=",")
+    )
+    return Trial(study, rows, scored.predictions.labels.tolist())

@@ -1,0 +1,70 @@
+"""Rules, graphs and the report."""
+
+from pathlib import Path
+
+import networkx as nx
+import openpyxl
+import pytest
+
+from engine import Options, Reading, grow, read_table
+from engine.analysis.verdict import verdict_on
+from engine.exports.formats import export
+from engine.exports.report import Figure, report_html
+from engine.learning.study import study_table
+from tests.engine.exports.random_trees import write_csv
+
+SAMPLES = Path(__file__).parents[3] / "resources" / "samples"
+
+
+@pytest.fixture
+def awkward(tmp_path):
+    rows = [['a "b" \\N', "=1+1"], ["<script>&\x01", "<b>"]] * 3
+    rows = [["who", "=x", "class"], *([f"secret{n}", *row] for n, row in enumerate(rows * 2))]
+    table = read_table(write_csv(tmp_path / "t.csv", rows), Reading(encoding="utf-8"))
+    return study_table(table, Options(method="id3"))
+
+
+def test_rules_as_text(tmp_path):
+    export(grow(read_table(SAMPLES / "weather.csv")), "rules", tmp_path / "rules.txt")
+    lines = (tmp_path / "rules.txt").read_text("utf-8").splitlines()
+    assert "IF outlook = overcast THEN play = P  (4 rows, accuracy 100%, lift 1.56)" in lines
+    assert sum(line.startswith("IF ") for line in lines) == 5
+
+
+def test_rules_as_a_sheet(awkward, tmp_path):
+    export(awkward.tree, "xlsx", tmp_path / "rules.xlsx")
+    heading, first, _ = openpyxl.load_workbook(tmp_path / "rules.xlsx").active.rows
+    assert [cell.value for cell in heading] == ["Rule", "Answer", "Rows", "Accuracy", "Lift"]
+    assert [cell.value for cell in first] == ['=x = a "b" \\N', "=1+1", 6, 1, 2]
+    assert [cell.data_type for cell in first] == list("ssnnn")
+
+
+def test_dot_escapes_text(awkward, tmp_path):
+    export(awkward.tree, "dot", tmp_path / "tree.dot")
+    text = (tmp_path / "tree.dot").read_text("utf-8")
+    assert r'0 -> 1 [label=" a \"b\" \\N"' in text
+    assert '0 -> 2 [label=" <script>&amp;\ufffd"' in text
+
+
+def test_graphml_reads_back(awkward, tmp_path):
+    export(awkward.tree, "graphml", tmp_path / "tree.graphml")
+    graph = nx.read_graphml(tmp_path / "tree.graphml")
+    assert (graph.nodes["0"]["column"], graph.nodes["2"]["rows of <b>"]) == ("=x", 6)
+    assert graph.edges["0", "1"]["label"] == 'a "b" \\N'
+
+
+def test_the_report_escapes_text_and_holds_no_rows(awkward):
+    page = report_html(awkward.tree, awkward, None, Figure(b"<svg/>")).decode()
+    assert "&lt;script&gt;" in page
+    assert not any(text in page for text in ("<script>", "<b>", "secret", "://"))
+    assert "the test had not ended" in page
+    assert "data:image/svg+xml;base64,PHN2Zy8+" in page
+
+
+def test_the_report_tells_the_verdict_and_what_it_leaves_out():
+    study = study_table(read_table(SAMPLES / "bank-loans.xlsx"), Options(method="id3", holdout=0.3))
+    page = report_html(study.tree, study, verdict_on(study), Figure(None, "Too large")).decode()
+    assert "right on unseen rows" in page
+    assert f"The 20 rules that cover the most rows, of {study.tree.leaf_count}" in page
+    assert "holdout 0.3" in page
+    assert "saved without its rows" in report_html(study.tree, None, None, Figure(None)).decode()

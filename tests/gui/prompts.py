@@ -1,0 +1,33 @@
+"""Answering the system's file dialogs, and the window's questions."""
+
+from contextlib import contextmanager
+from unittest import mock
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+
+@contextmanager
+def choosing(path):
+    """In any file dialog; None is Cancel."""
+    chosen = mock.Mock(return_value=(str(path or ""), ""))
+    with mock.patch.multiple(QFileDialog, getSaveFileName=chosen, getOpenFileName=chosen):
+        yield chosen
+
+
+@contextmanager
+def answering(button):
+    """Clicks that button in each question, and gives the list of what was asked."""
+    asked, timer = [], QTimer(interval=5)
+
+    def answer():
+        if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+            asked.append(box.text())
+            box.button(QMessageBox.StandardButton[button]).click()
+
+    timer.timeout.connect(answer)
+    timer.start()
+    try:
+        yield asked
+    finally:
+        timer.stop()
