@@ -99,6 +99,11 @@ def mostly(name: str, kind: Kind, others: pa.Array) -> Notice:
     )
 
 
+def codes(name: str) -> Notice:
+    text = f"{quoted(name)} was read as codes: it has leading zeros, or more digits than a number."
+    return Notice(text, (Remedy("Read as numbers", {"number": (name,)}),))
+
+
 def half_converted(name: str) -> Notice:
     return Notice(
         f"{quoted(name)} mixes true dates, none after the 12th, with dates written as text. "

@@ -141,7 +141,7 @@ class _Finder:
         return self._fit(row).is_data and not self.follows_gap[row + 1 : first_wide + 1].any()
 
     def _counts_columns(self, row: int) -> bool:
-        """Whether the row's numbers are headings: a run of years, or 0, 1, 2 and so on."""
+        """Whether the row's numbers are headings: years, or a run in even steps."""
         cells = {i: c for i, c in enumerate(self.top[row]) if shape_of(c) is Kind.NUMBER}
         if len(cells) < 2 or not all(cell.isdecimal() for cell in cells.values()):
             return False
@@ -151,6 +151,8 @@ class _Finder:
         if all(1900 <= number <= 2100 for number in numbers):
             years = sum(len(cell) == 4 and "1900" <= cell <= "2100" for cell in below)
             return 0 not in steps and max(map(abs, steps)) <= 10 and 4 * years < len(below)
+        if row == 0 and len(numbers) >= 4 and len(steps) == 1 and min(steps) > 0 and numbers[0] > 1:
+            return 2 * sum(map(str.isdecimal, below)) < len(below)  # such as wavelengths
         # Answers on a scale can run 1, 2, 3, 4 too.
         scores = sum(cell.isdecimal() and len(cell) < 3 for cell in below)
         is_run = steps == {1} and numbers[0] <= 1 and len(numbers) >= 3
@@ -180,6 +182,9 @@ class _Finder:
         if self._is_label(best):
             return True
         more = self._variety(row) - self._variety(best)
+        has_data = any(map(self._is_data, range(best + 1, row)))
+        if has_data and more <= 0 and self._fit(best).clashing >= max(fit.clashing, 1):
+            return False
         if self._is_unlike(row) and self._is_heading_row(row):
             is_fuller = more >= 0 if self.follows_gap[row] else more > 0
             return is_fuller or fit.clashing > self._fit(best).clashing
@@ -205,16 +210,15 @@ class _Finder:
         )
 
     def _is_close_call(self, row: int, best: int) -> bool:
+        """Whether `best` might be the header after all, and `row` data."""
+        is_as_full = self._coverage(best) >= self._coverage(row)
+        if is_as_full and any(map(self._is_data, range(best + 1, row))):
+            return True
         if self._is_label(best):
-            return False
+            return is_as_full and not self.follows_gap[row] and not self._is_unlike(row)
         if self.follows_gap[row] and self._is_unlike(row):
             return False
-        # The loser, or a row between the two, might have been data.
-        return (
-            self._coverage(best) >= self._coverage(row)
-            or bool(self.top[best][-1])
-            or row - best > 1
-        )
+        return is_as_full or bool(self.top[best][-1]) or row - best > 1
 
     def _variety(self, row: int) -> int:
         return len({self.top[row][index] for index in self.needed} - {""})

@@ -229,6 +229,7 @@ def _is_convincing(
     if good <= bad:
         return False
     if kind is Kind.NUMBER and has_codes(distinct.texts, verdict.values):
+        hints.append(say.codes(name))
         return False
     if bad == 0:
         return True

@@ -92,17 +92,22 @@ def _columns(
 ) -> tuple[list[Untyped], list[bool], tuple[str, ...]]:
     """The table's columns, which of the grid's they are, and the names of those that are notes."""
     found, taken, is_margin = [], [], []
+    is_beside, previous = False, grid.positions[0]
     for column, exact, title, position in zip(
         grid.columns, grid.exact, titles, grid.positions, strict=True
     ):
         job.check()
         cells = rows_of(column, data)
-        share = 1.0 if title else is_filled(cells).mean()
+        is_beside = is_beside or position > previous + 1  # past an empty column
+        previous = position
+        filled = is_filled(cells) if is_beside or not title else np.ones(1, bool)
+        share = 1.0 if title else filled.mean()
+        is_key = is_beside and filled.any() and not filled[len(filled) // 3 :].any()
         taken.append(bool(share))
         if share:
             mask = None if exact is None else exact[data]
             found.append(Untyped(title or default_name(position), cells, mask))
-            is_margin.append(bool(header.rows) and share < 0.3)
+            is_margin.append(bool(header.rows) and (share < 0.3 or is_key))
     names = distinct_names(source.name for source in found)
     sources = [replace(source, name=name) for source, name in zip(found, names, strict=True)]
     return sources, taken, tuple(n for n, margin in zip(names, is_margin, strict=True) if margin)

@@ -141,8 +141,9 @@ def _notes(body: _Body) -> list[LeftOut]:
     is_slight = body.grid.fill[rows] <= max(1, body.usual_fill // 3)
     is_slight &= body.grid.fill[rows] < body.usual_fill
     clashes = np.array([profile.fit(cells).clashing > 0 for _, cells in candidates], bool)
-    certain = is_prose & (is_apart | is_slight)
-    is_note = certain | (is_slight & (is_apart | clashes.any()))
+    is_marked = np.array([bool(_NOTE.match("".join(cells))) for _, cells in candidates], bool)
+    certain = is_prose & (is_apart | (is_slight & is_marked))
+    is_note = certain | (is_slight & (is_prose | is_apart | clashes.any()))
     return [
         LeftOut(rows[certain], "a note", False),
         LeftOut(rows[is_note & ~certain], "a note", True),
@@ -209,7 +210,11 @@ def _summary_rows(body: _Body) -> list[int]:
             for cell, shape, share in zip(cells, profile.shapes, profile.shares_filled, strict=True)
         )
         is_apart = body.follows_gap[row] or profile.shapes[index] is not Kind.TEXT
-        is_named = not profile.repeats(index) and label.lower() not in ("max", "min", "all")
+        # In a short list, "average" may be a grade; and Max is a name in any.
+        could_be_data = label.lower() in ("max", "min", "all") or (
+            len(body.data) < 9 and not re.match(_SUM_LABEL, label)
+        )
+        is_named = not profile.repeats(index) and not could_be_data
         if not is_new or not (lacks_words or is_apart or is_named):
             break
         rows.append(row)

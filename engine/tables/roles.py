@@ -17,7 +17,7 @@ EMPTY = "Every cell is blank"
 CONSTANT = "The same value in every row"
 ROW_NUMBERS = "Row numbers"
 IDENTIFIERS = "Identifiers: a different number in each row"
-MARGIN = "A few cells beside the table, with no heading"
+MARGIN = "Notes beside the table"
 
 _ENOUGH_ROWS = 10
 _IDENTIFIER_WORDS = {"id", "no", "nr", "number", "key", "code", "#", "idx", "uid", "ref", "row"}

@@ -172,3 +172,21 @@ def test_every_data_row_is_read_as_written(read, rows, separator, title, footer)
 def test_commas_in_numbers_are_no_separators(read, urgent):
     assert read("x\n1,5\n2,5\n3\n").column("x").values.tolist() == [1.5, 2.5, 3]
     assert "rows have 3" in urgent(read("x,class\n1,5,a\n1,7,b\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "first_names", "rows"),
+    [
+        ("name,age\nAnn,4\n\nBob,unknown\nCy,5\nDi,6\nEd,9\nFlo,3\nGus,2\n", ["name", "age"], 7),
+        ("quality,n\ngood,5\nbad,7\npoor,2\naverage,9\n", ["quality", "n"], 4),
+        ("id,400,410,420,430\n" + "s,0.1,0.2,0.3,0.4\nt,0.5,0.6,0.7,0.8\n", ["id", "400"], 2),
+    ],
+)
+def test_data_that_resembles_a_header_or_a_total(read, text, first_names, rows):
+    table = read(text)
+    assert ([column.name for column in table.columns[:2]], table.row_count) == (first_names, rows)
+
+
+def test_a_key_beside_the_table_is_set_aside(read):
+    table = read("a,b,,code,meaning\n1,x,,x,good\n3,y,,y,bad\n" + "5,x,,,\n7,y,,,\n" * 4)
+    assert [column.name for column in table.columns if column.used] == ["a", "b"]
