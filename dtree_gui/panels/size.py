@@ -1,5 +1,7 @@
 """The chart of error against size, and the slider along the pruning sequence."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
@@ -13,14 +15,16 @@ from engine.learning.fitting import size_curve
 from engine.learning.risk import Risk, training_loss
 from engine.learning.sequence import PruningSequence
 from engine.learning.sizing import SizeCurve
+from engine.learning.study import Study
 from engine.model.tree import ROOT, Tree
 from engine.phrases import counted
 
+LANE = "curve"
 MOST_STOPS = 150
 AXIS_TITLES = {Risk.ERRORS: "Error", Risk.PROBABILITIES: "Brier", Risk.SQUARED_ERROR: "RMSE"}
 CHART_TIP = (
-    "The error of each size of tree, on the rows that it was grown on and on rows held back by "
-    "cross-validation. Brier is the error of the probabilities, and RMSE the typical miss. "
+    "The error of each size of tree, on the rows that it was grown on and on rows held back from "
+    "it. Brier is the error of the probabilities, and RMSE the typical miss. "
     "The ring is the tree on show. Click to choose a size."
 )
 
@@ -29,7 +33,7 @@ class SizeChooser(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._base: Tree | None = None
+        self._subject: tuple[Tree, bool] | None = None  # the largest tree, and if held out
         self._sequence: PruningSequence | None = None
         self._curve: SizeCurve | None = None
         self._stops: Longs = np.ones(1, np.int64)
@@ -61,25 +65,25 @@ class SizeChooser(QWidget):
             # A resize of an edited tree regrows for a moment, and must not end the drag.
             self.setEnabled(self.slider.isSliderDown())
             return
-        if (study.fit.base if study else None) is not self._base:
-            document.jobs.drop("curve")
-            self._base, self._sequence, self._curve = None, None, None
+        subject = study and (study.fit.base, study.fit.holdout_played_a_part)
+        if subject != self._subject:
+            document.jobs.drop(LANE)
+            if not (subject and self._sequence and self._sequence.tree is subject[0]):
+                self._sequence = None
+            self._subject, self._curve = None, None
             if study and self.isVisible():
-                self._base, fit, table = study.fit.base, study.fit, study.table
-
-                def take_sequence(sequence: PruningSequence) -> None:
-                    self._sequence, self._curve = sequence, fit.curve
-                    self._stops = _thinned(sequence.leaves)
-                    self._show()
-                    document.jobs.start(
-                        "curve",
-                        lambda progress: size_curve(table, fit, progress),
-                        self._take_curve,
-                        on_error=lambda _: None,  # the training curve stands alone
-                    )
-
-                document.jobs.start("curve", lambda _: fit.sequence, take_sequence)
+                self._subject = subject
+                document.jobs.start(
+                    LANE, lambda _: study.fit.sequence, partial(self._take_sequence, study)
+                )
         self._show()
+
+    def _take_sequence(self, study: Study, sequence: PruningSequence) -> None:
+        self._sequence, self._stops = sequence, _thinned(sequence.leaves)
+        self._take_curve(study.fit.curve)
+        work = partial(size_curve, study.table, study.fit)
+        # If it fails, the training curve stands alone; the verdict gives the cause.
+        self._document.jobs.start(LANE, work, self._take_curve, on_error=lambda _: None)
 
     def _take_curve(self, curve: SizeCurve | None) -> None:
         self._curve = curve

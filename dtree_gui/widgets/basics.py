@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QKeySequence, QPalette
+from PySide6.QtGui import QAction, QKeySequence, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QAbstractButton,
     QFrame,
@@ -12,6 +12,9 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyle,
+    QStyleOptionToolButton,
+    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -102,19 +105,29 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
+class _Heading(QToolButton):
+    """Without a button's frame, which would make an open fold look pressed."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionToolButton()
+        self.initStyleOption(option)
+        option.state &= ~(QStyle.StateFlag.State_On | QStyle.StateFlag.State_Sunken)
+        with QStylePainter(self) as painter:
+            painter.drawControl(QStyle.ControlElement.CE_ToolButtonLabel, option)
+            if self.hasFocus():
+                painter.setPen(self.palette().highlight().color())
+                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+
+
 class Fold(QWidget):
     """A heading that shows or hides what is under it."""
 
     def __init__(self, title: str, content: QWidget, tip: str = "") -> None:
         super().__init__()
         self.content = content
-        self.heading = QToolButton()
+        self.heading = _Heading()
         self.heading.setText(title)
         self.heading.setCheckable(True)
-        self.heading.setStyleSheet(
-            "QToolButton { border: 1px solid transparent; }"
-            "QToolButton:focus { border-color: palette(highlight); }"
-        )
         self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.heading.toggled.connect(self._show_content)

@@ -11,14 +11,18 @@ from engine.learning.pipeline import Stages, grow_and_prune
 from engine.learning.recipes import FEW_ROWS, recipe_for
 from engine.learning.risk import Risk
 from engine.learning.sequence import PruningSequence
-from engine.learning.sizing import MANY_ROWS, FoldTrees, SizeCurve
+from engine.learning.sizing import MANY_ROWS, SizeCurve, Trials, fold_trials, validated
 from engine.model.options import METHODS, Options
 from engine.phrases import counted, percent, quoted
 from engine.progress import Progress
 
 TOO_FEW_TO_PRUNE = 20
 RARE_BELOW = 0.2  # the share of the rows outside the commonest class
-SLACK = 1.0
+# On a small table a standard error is several points, which is too much to pay for fewer leaves.
+MOST_ERROR_CONCEDED = 0.015
+AT_A_GLANCE = 10  # leaves
+SURE_LEAD = 3  # standard errors
+SMALL = 300  # rows, on which even a real pattern seldom validates beyond doubt
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,55 +66,67 @@ def choose(
         recipe = recipe_for(method, usual, sample)
         try:
             stages = grow_and_prune(sample, holdout, recipe, usual, progress, threads)
-            rivals.append((stages, FoldTrees(sample, holdout, recipe, usual, progress, threads)))
+            rivals.append((stages, fold_trials(sample, holdout, recipe, usual, progress, threads)))
         except TreeTooLarge:
             if not rivals:
                 raise
     others = 1 - rivals[0][0].grown.root.probabilities.max()
     is_rare = 0 < others < RARE_BELOW
-    choice = _smallest_good(rivals, Risk.PROBABILITIES if is_rare else Risk.ERRORS)
-    if choice.leaves == 1 and not is_rare:
-        by_risk = _smallest_good(rivals, Risk.PROBABILITIES)
-        choice = by_risk if by_risk.leaves > 1 else choice
+    choice = _smallest_good(rivals, Risk.PROBABILITIES)
+    if not is_rare:
+        by_errors = _smallest_good(rivals, Risk.ERRORS)
+        # Among many sizes, one will validate well on noise by luck. Probabilities are harder to
+        # get lucky on, so where they found nothing, accuracy must lead by a wide margin.
+        lead = by_errors.curve.validation[0] - by_errors.loss
+        is_sure = lead > SURE_LEAD * by_errors.curve.standard_error[0]
+        has_hint = len(sample.rows) < SMALL and np.argmin(choice.curve.validation) > 0
+        if by_errors.leaves > 1 and (choice.leaves > 1 or has_hint or is_sure):
+            choice = by_errors
     return replace(choice, reason=_reason(choice, len(sample.rows), others if is_rare else None))
 
 
-def _smallest_good(rivals: list[tuple[Stages, FoldTrees]], risk: Risk) -> Choice:
+def _smallest_good(rivals: list[tuple[Stages, Trials]], risk: Risk) -> Choice:
+    """The method that validates best, at the smallest size that does about as well."""
     bests = []
-    for stages, folds in rivals:
+    for stages, trials in rivals:
         sequence = PruningSequence(stages.pruned, risk)
-        curve = folds.curve(sequence)
+        curve = validated(sequence, trials)
         bests.append(Choice(stages, sequence, curve, int(np.argmin(curve.validation))))
-    best = min(bests, key=lambda choice: (choice.loss, choice.leaves))
-    good = []
-    for rival in bests:
-        within = rival.curve.validation <= best.loss + _margins(rival, best) + 1e-12
-        if within.any():
-            good.append(replace(rival, step=int(np.argmax(within))))
-    return min(good, key=lambda choice: (choice.leaves, choice.loss))
+    # CART's two-way questions are easier to read, so C4.5 has to lead by a standard error.
+    best, c45 = bests[0], bests[-1]
+    if c45.loss + c45.curve.standard_error[c45.step] < best.loss - 1e-12:
+        best = c45
+    # Cutting a tree that reads at a glance gains little, and its own pruning is the steadier.
+    whole = replace(c45, step=len(c45.curve.leaves) - 1)
+    bar = min(best.loss, c45.loss) + best.curve.standard_error[best.step] + 1e-12
+    if risk is Risk.ERRORS and 1 < whole.leaves <= AT_A_GLANCE and whole.loss <= bar:
+        return whole
+    within = best.curve.validation <= best.loss + _margins(best) + 1e-12
+    return replace(best, step=int(np.argmax(within)))
 
 
-def _margins(rival: Choice, best: Choice) -> Floats | float:
-    """How much worse than the best a tree may validate and still count as about as good."""
-    if best.curve.risk is Risk.ERRORS:
-        return SLACK * float(best.curve.standard_error[best.step])
+def _margins(best: Choice) -> Floats | float:
+    """How much worse than the best each size may validate and still count as about as good."""
+    curve = best.curve
+    if curve.risk is Risk.ERRORS:
+        return min(float(curve.standard_error[best.step]), MOST_ERROR_CONCEDED)
     # Most of a Brier score's noise is the same for every tree, so the error of the difference is
     # what counts. For nested trees, it follows from how far their training losses lie apart.
-    apart = np.abs(rival.curve.training - best.curve.training[best.step])
-    classes = max(2, np.count_nonzero(best.stages.grown.root.weights))
-    return 2 * np.sqrt(best.loss / (classes - 1) * apart / best.curve.validated_weight)
+    apart = np.abs(curve.training - curve.training[best.step])
+    classes = max(2, int(np.count_nonzero(best.stages.grown.root.weights)))
+    return 2 * np.sqrt(best.loss / (classes - 1) * apart / curve.validated_weight)
 
 
 def _reason(choice: Choice, rows: int, rare_share: float | None) -> str:
     test = "on rows held back" if rows > MANY_ROWS else "in cross-validation"
     if choice.leaves == 1:
-        return f"One leaf: no tree by CART or C4.5 did clearly better than none {test}."
-    tree = f"{METHODS[choice.stages.grown.recipe.method]} with {choice.leaves:,} leaves"
+        return f"One leaf: no tree did clearly better than none {test}."
+    method = METHODS[choice.stages.grown.recipe.method]
+    if choice.curve.risk is Risk.ERRORS and choice.leaves == choice.stages.pruned.leaf_count:
+        return f"Chose {method}: its tree is small, and did about as well as the best {test}."
     if choice.curve.risk is Risk.ERRORS:
-        return (
-            f"{tree}: the smallest tree by CART or C4.5 that did about as well as the best {test}."
-        )
+        return f"Chose {method}, at the smallest size that did about as well as the best {test}."
     cause = "accuracy alone would leave one leaf"
     if rare_share is not None:
-        cause = f"only {percent(rare_share)} of the rows are outside the commonest class"
-    return f"{tree}, sized {test} by how well it tells risks apart, because {cause}."
+        cause = f"only {percent(rare_share)} of the rows differ from the commonest class"
+    return f"Chose {method}, sized by how well it tells risks apart: {cause}."

@@ -13,9 +13,9 @@ from engine.learning.dataset import Dataset, Sample, dataset_of
 from engine.learning.decisions import Decisions, Stage
 from engine.learning.pipeline import grow_and_prune
 from engine.learning.recipes import asked_pruning, check_fits_target, recipe_for
-from engine.learning.risk import Risk, plain_risk
+from engine.learning.risk import Risk, Visits, plain_risk
 from engine.learning.sequence import PruningSequence
-from engine.learning.sizing import FEWEST_ROWS, FoldTrees, SizeCurve, inner_folds
+from engine.learning.sizing import FEWEST_ROWS, SizeCurve, fold_trials, inner_folds, validated
 from engine.model.options import DEFAULT_HOLDOUT, METHODS, Options
 from engine.model.tree import Tree
 from engine.notices import Notice
@@ -157,7 +157,7 @@ def fit_rows(
         few = counted(len(rows), "row")
         raise UserError(f"Cross-validation can't choose a size from {few}. Give a cp or a size.")
     compiler.prepare(sample.cells * len(inner_folds(sample, 0)), progress)
-    curve = FoldTrees(sample, holdout, recipe, options, progress, threads).curve(sequence)
+    curve = validated(sequence, fold_trials(sample, holdout, recipe, options, progress, threads))
     return _at_step(replace(fit, curve=curve), sequence, curve.smallest_within_one_error())
 
 
@@ -186,11 +186,15 @@ def resized(fit: Fit, leaves: int) -> Fit:
 
 
 def size_curve(table: Table, fit: Fit, progress: Progress) -> SizeCurve | None:
-    """The validated pruning sequence; None if there are too few rows to validate it."""
-    if fit.curve or len(fit.training_rows) < FEWEST_ROWS:
+    """The pruning sequence on the rows that pruned the tree, or else cross-validated."""
+    if fit.curve:
         return fit.curve
-    sample = training_sample(table, fit)
+    sample, options, holdout = training_sample(table, fit), fit.options, fit.holdout_rows
+    if fit.holdout_played_a_part:
+        return validated(fit.sequence, [(fit.base, Visits(fit.base, sample, holdout, progress))])
+    if len(sample.rows) < FEWEST_ROWS:
+        return None
     compiler.prepare(sample.cells * len(inner_folds(sample, 0)), progress)
-    recipe, options = replace(fit.base.recipe, prune="none"), fit.options
-    folds = FoldTrees(sample, fit.holdout_rows, recipe, options, progress, options.threads)
-    return folds.curve(fit.sequence)
+    recipe = replace(fit.base.recipe, prune="none")
+    trials = fold_trials(sample, holdout, recipe, options, progress, options.threads)
+    return validated(fit.sequence, trials)

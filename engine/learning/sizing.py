@@ -42,40 +42,40 @@ def inner_folds(sample: Sample, seed: int) -> list[Longs]:
     return folds[:1] if len(sample.rows) > MANY_ROWS else folds
 
 
-class FoldTrees:
-    """A recipe's trees on the inner folds, each with the rows that it wasn't grown on."""
+Trials = list[tuple[Tree, Visits]]  # trees, each with rows that it wasn't grown on
 
-    def __init__(
-        self,
-        sample: Sample,
-        holdout: Longs,
-        recipe: Recipe,
-        options: Options,
-        progress: Progress,
-        threads: int | None,
-    ) -> None:
-        folds = inner_folds(sample, options.seed)
-        quiet = progress.silent()
 
-        def validate(unseen: Longs) -> tuple[Tree, Visits]:
-            training = sample.subset(without(sample.rows, unseen))
-            inner_threads = threads if len(folds) == 1 else 1
-            tree = grow_and_prune(training, holdout, recipe, options, quiet, inner_threads).pruned
-            return tree, Visits(tree, sample, unseen, quiet)
+def fold_trials(
+    sample: Sample,
+    holdout: Longs,
+    recipe: Recipe,
+    options: Options,
+    progress: Progress,
+    threads: int | None,
+) -> Trials:
+    """The recipe's tree on each inner fold."""
+    folds, quiet = inner_folds(sample, options.seed), progress.silent()
 
-        progress.report("Choosing the tree's size")
-        self._folds = in_parallel(validate, folds, threads)
+    def validate(unseen: Longs) -> tuple[Tree, Visits]:
+        training = sample.subset(without(sample.rows, unseen))
+        inner_threads = threads if len(folds) == 1 else 1
+        tree = grow_and_prune(training, holdout, recipe, options, quiet, inner_threads).pruned
+        return tree, Visits(tree, sample, unseen, quiet)
 
-    def curve(self, sequence: PruningSequence) -> SizeCurve:
-        """Each step is stood in for by the fold trees pruned at the same cp."""
-        risk, cps = sequence.risk, sequence.typical_cps
-        loss, squares, weight = np.zeros(len(cps)), np.zeros(len(cps)), 0.0
-        for tree, visits in self._folds:
-            theirs = PruningSequence(tree, risk)
-            steps = theirs.steps_at(cps)
-            loss += theirs.totals(visits.loss(risk))[steps]
-            squares += theirs.totals(visits.squared_loss(risk))[steps]
-            weight += visits.weight[ROOT]
-        mean = np.maximum(loss, 0) / weight
-        error = np.sqrt(np.maximum(squares - weight * mean**2, 0)) / weight
-        return SizeCurve(risk, sequence.leaves, sequence.training_losses, mean, error, weight)
+    progress.report("Choosing the tree's size")
+    return in_parallel(validate, folds, threads)
+
+
+def validated(sequence: PruningSequence, trials: Trials) -> SizeCurve:
+    """Each step is stood in for by the trials' trees, pruned at the same cp."""
+    risk, cps = sequence.risk, sequence.typical_cps
+    loss, squares, weight = np.zeros(len(cps)), np.zeros(len(cps)), 0.0
+    for tree, visits in trials:
+        theirs = PruningSequence(tree, risk)
+        steps = theirs.steps_at(cps)
+        loss += theirs.totals(visits.loss(risk))[steps]
+        squares += theirs.totals(visits.squared_loss(risk))[steps]
+        weight += visits.weight[ROOT]
+    mean = np.maximum(loss, 0) / weight
+    error = np.sqrt(np.maximum(squares - weight * mean**2, 0)) / weight
+    return SizeCurve(risk, sequence.leaves, sequence.training_losses, mean, error, weight)

@@ -87,7 +87,7 @@ def estimated_errors(tree):
 @pytest.mark.parametrize("blanks", [False, True])
 @pytest.mark.parametrize("method", ["c45", "cart"])
 def test_raised_subtrees_hold_the_rows_that_reach_them(method, blanks):
-    table = table_of(random_frame(5, 3, blanks, rows=900))
+    table = table_of(random_frame(5, 3, blanks, rows=3000))
     fit = fit_table(table, "target", Options(method, prune="pessimistic"))
     raises = np.flatnonzero(fit.decisions.action == Action.RAISED)
     assert len(raises)
