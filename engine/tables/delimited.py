@@ -109,7 +109,7 @@ def _find_separator(text: str) -> str | None:
 
     lines = text[:200_000].replace("\0", "").splitlines(keepends=True)
     count = max(3, min(100, int(np.searchsorted(np.cumsum(list(map(len, lines))), 20_000))))
-    filled = [line.strip() for line in lines[:count] if line.strip()]
+    filled = [line.strip(" \r\n") for line in lines[:count] if line.strip()]
     if filled and "," not in filled[0] and all(map(looks_like_number, filled[1:] or [""])):
         return None  # one column, whose commas are part of its numbers
     dialect = clevercsv.Sniffer().sniff("".join(lines[:count]), list(",;\t|"))

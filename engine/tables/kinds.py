@@ -108,7 +108,9 @@ class Typist:
             name, kind, unit=_unit_of(source, distinct, known) if kind is Kind.NUMBER else ""
         )
         readings = read_as(field, distinct, known, self.job)
-        fallback = fallback_for(source.trained or field, readings, self.conventions)
+        fallback = fallback_for(
+            replace(source.trained or field, kind=kind), readings, self.conventions
+        )
         verdict = settle(readings, fallback, kind in self.conventions.chosen)
         self.job.check()
         blank = blanks_among(distinct, verdict.readable)

@@ -119,3 +119,7 @@ def test_a_second_file_keeps_its_own_spellings_and_its_sparse_rows(tmp_path):
 def test_a_blank_in_a_file_of_one_column_is_a_case(tmp_path):
     _, (grade,) = second(tmp_path, "grade\n1\n\n2\n1\n", FIELDS[1:2])
     assert grade.blank.tolist() == [False, True, False, False]
+
+
+def test_an_edit_can_settle_a_question(read, shown):
+    assert shown(read(TEXT).with_cell(0, "seen", "31/01/2024"))["seen"][1] == "2024-02-02"
