@@ -53,7 +53,8 @@ class ScoringDialog(QDialog):
         self.scored: Scored | None = None
         self.matches, self.choices = Matches(tree), ReadingChoices(Reading())
         self.notices, self.summary = NoticeBar(), plain_label()
-        self.rows, self.noted = ScoredRows("Scored rows"), ScoredRows("Rows with a note")
+        self.rows = ScoredRows("Scored rows")
+        self.noted = ScoredRows("Rows with a note", notes_first=True)
         self.confusion, self.tabs = ConfusionTable(), QTabWidget(documentMode=True)
         self._progress, self._extent = QProgressBar(textVisible=False), plain_label(muted=True)
         self._fold = Fold("How the file is read", self.choices, "Its sheet, header row and more")
@@ -83,6 +84,7 @@ class ScoringDialog(QDialog):
         side.addStretch(1)
         (settings := scrolling(content)).setFixedWidth(22 * line)
         self._settings = settings
+        self.choices.switches["keep_case"].hide()  # the categories are the tree's own
         self.tabs.setAccessibleName("The result")
         for view, title in [
             (self.rows, "Rows"),

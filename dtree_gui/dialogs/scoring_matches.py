@@ -21,6 +21,7 @@ class Matches(QWidget):
         self._names = QStringListModel([NOT_FOUND], self)  # shared: there may be thousands
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 4, 0)
+        self._form.setHorizontalSpacing(16)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._form.addRow(_heading("The tree asks"), _heading("In this file"))
         for field in needed_fields(tree):

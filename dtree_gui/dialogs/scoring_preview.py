@@ -19,12 +19,14 @@ ANSWER, PROBABILITY, RULE, NOTE = range(-len(ADDED), 0)  # counted from the last
 
 
 class _Rows(QAbstractTableModel):
-    def __init__(self, scored: Scored, rows: Longs, parent: QTableView) -> None:
+    def __init__(self, scored: Scored, rows: Longs, notes_first: bool, parent: QTableView) -> None:
         super().__init__(parent)
         self._scored, self._rows, self._texts = scored, rows, scored.texts(rows)
         added = [ANSWER] if scored.tree.is_regression else [ANSWER, PROBABILITY]
-        added += [NOTE] if len(scored.noted_rows) else []
-        self.order = [*added, RULE, *range(len(scored.table.columns))]
+        reasons = (
+            [NOTE, RULE] if notes_first else [RULE, NOTE] if len(scored.noted_rows) else [RULE]
+        )
+        self.order = [*added, *reasons, *range(len(scored.table.columns))]
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self._rows)
@@ -57,8 +59,9 @@ class _Rows(QAbstractTableModel):
 
 
 class ScoredRows(QTableView):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, notes_first: bool = False) -> None:
         super().__init__()
+        self._notes_first = notes_first
         describe(self, name, "")
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -67,10 +70,10 @@ class ScoredRows(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
 
     def show_rows(self, scored: Scored, rows: Longs) -> None:
-        earlier, model = self.model(), _Rows(scored, rows[:MOST_ROWS], self)
+        earlier, model = self.model(), _Rows(scored, rows[:MOST_ROWS], self._notes_first, self)
         self.setModel(model)
         if earlier:
             earlier.deleteLater()
         for section, column in enumerate(model.order[: len(ADDED)]):
-            lines = 18 if column in (RULE, NOTE) else 6
+            lines = 28 if column in (RULE, NOTE) else 6
             self.setColumnWidth(section, lines * self.fontMetrics().height())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.errors import UserError
 from engine.exports.files import Kept, PathLike, replacing
-from engine.exports.graphs import dot_text, write_graphml
+from engine.exports.graphs import dot_text, graphml_text
 from engine.exports.python_module import python_text
 from engine.exports.rule_lists import rules_text, write_rules_sheet
 from engine.exports.sql import sql_text
@@ -46,11 +46,10 @@ def export(
     with replacing(path, keep) as stream:
         if format == "xlsx":
             write_rules_sheet(tree, stream, progress)
-        elif format == "graphml":
-            write_graphml(tree, stream)
         else:
-            pieces = _text(tree, format, dialect, table_name, progress)
-            stream.writelines(piece.encode() for piece in pieces)
+            for piece in _text(tree, format, dialect, table_name, progress):
+                progress.check()
+                stream.write(piece.encode())
         progress.check()
 
 
@@ -60,5 +59,7 @@ def _text(
     if format == "sql":
         return [sql_text(tree, dialect, table_name, progress)]
     if format == "python":
-        return python_text(tree, progress)
-    return rules_text(tree, progress) if format == "rules" else dot_text(tree)
+        return python_text(tree)
+    if format == "rules":
+        return rules_text(tree, progress)
+    return dot_text(tree) if format == "dot" else graphml_text(tree)

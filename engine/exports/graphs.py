@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any
 
-import networkx as nx
-
+from engine.exports.templates import template
 from engine.model.tree import Tree
 from engine.phrases import counted, figure
 
@@ -27,18 +26,10 @@ def dot_text(tree: Tree) -> Iterator[str]:
     yield "}\n"
 
 
-def write_graphml(tree: Tree, stream: BinaryIO) -> None:
-    graph = tree.to_networkx()
-    del graph.graph["classes"]
-    for _, facts in graph.nodes(data=True):
-        facts["label"] = _label(facts)
-        for name, count in zip(tree.classes, facts.pop("counts", ()), strict=True):
-            facts[_printable(f"rows of {name}")] = count
-        if facts["column"] is None:
-            del facts["column"]
-    for facts in (graph.graph, *graph.nodes.values(), *graph.edges.values()):
-        facts.update({key: _printable(v) for key, v in facts.items() if isinstance(v, str)})
-    nx.write_graphml_xml(graph, stream)
+def graphml_text(tree: Tree) -> Iterator[str]:
+    """Piece by piece: networkx's writer builds it all in memory, and stalls other threads."""
+    page = template("tree.graphml.jinja")
+    return map(_printable, page.generate(tree=tree, graph=tree.to_networkx(), label=_label))
 
 
 def _label(facts: dict[str, Any]) -> str:

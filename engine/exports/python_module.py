@@ -6,17 +6,16 @@ from engine.exports.lineup import needed_fields
 from engine.exports.spellings import spellings_of
 from engine.exports.templates import template
 from engine.model.tree import TIED_PROBABILITY, Node, Tree
-from engine.progress import Progress
 from engine.tables.field import Field, Kind
 
 
-def python_text(tree: Tree, progress: Progress) -> Iterator[str]:
+def python_text(tree: Tree) -> Iterator[str]:
     """The nodes are data, walked by a loop: nested ifs would stop at a depth of 100."""
     return template("model.py.jinja").generate(
         tree=tree,
         tied=TIED_PROBABILITY,
         columns=[(field.name, _description(field)) for field in needed_fields(tree)],
-        nodes=_entries(tree, progress),
+        nodes=((node.id, _entry(node)) for node in tree.walk()),
     )
 
 
@@ -25,12 +24,6 @@ def _description(field: Field) -> dict[str, object]:
         kind = "date and time" if field.has_time else field.kind.value
         return {"kind": kind, "blanks": field.blank_spellings}
     return {"kind": field.kind.value, **vars(spellings_of(field))}
-
-
-def _entries(tree: Tree, progress: Progress) -> Iterator[tuple[int, dict[str, object]]]:
-    for node in tree.walk():
-        progress.check()
-        yield node.id, _entry(node)
 
 
 def _entry(node: Node) -> dict[str, object]:

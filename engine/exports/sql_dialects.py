@@ -49,11 +49,8 @@ class Dialect:
         """A number, a date or a category's name; NULL for a blank or an unseen value."""
         if field.kind is Kind.CATEGORY:
             return self._category(field, column)
-        if self.name == "sqlite" and field.kind is Kind.NUMBER:
-            # Any column may hold text, which would compare as larger than every number.
-            return f"CASE WHEN CAST({column} AS NUMERIC) = {column} THEN CAST({column} AS REAL) END"
         if self.name == "sqlite":
-            return f"{'datetime' if field.has_time else 'date'}({column})"
+            return self._measure_in_sqlite(field, column)
         if field.kind is Kind.NUMBER:
             value = (
                 f"NULLIF(CAST({column} AS {self.double_type}), CAST('NaN' AS {self.double_type}))"
@@ -66,6 +63,19 @@ class Dialect:
             return value
         blanks = ", ".join(map(self.text, field.blank_spellings))
         return f"CASE WHEN CAST({column} AS {self.text_type}) NOT IN ({blanks}) THEN {value} END"
+
+    def _measure_in_sqlite(self, field: Field, column: str) -> str:
+        """Any column may hold text there, and 52,000 or 31/01/2024 must not pass for a blank."""
+        if field.kind is Kind.NUMBER:
+            test, value = f"CAST({column} AS NUMERIC) = {column}", f"CAST({column} AS REAL)"
+        else:
+            value = f"{'datetime' if field.has_time else 'date'}(substr({column}, 1, 19))"
+            test = f"{column} GLOB '????-??-??*' AND {value} IS NOT NULL"
+        blanks = ", ".join(map(self.text, field.blank_spellings))
+        is_misfit = f"{column} GLOB '*[0-9]*' AND {column} NOT IN ({blanks})"
+        # A query has no other way to stop with a message than a bad JSON path.
+        failure = f"json_extract('{{}}', 'This is not a plain {field.kind}: ' || {column})"
+        return f"CASE WHEN {test} THEN {value}\n      WHEN {is_misfit} THEN {failure} END"
 
     def _category(self, field: Field, column: str) -> str:
         spellings, text = spellings_of(field), f"CAST({column} AS {self.text_type})"

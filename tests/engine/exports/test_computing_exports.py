@@ -163,6 +163,18 @@ def test_python_refuses_a_date_that_it_would_have_to_guess(tmp_path):
         predict({"x": "01/03/2024"})
 
 
+@pytest.mark.parametrize(
+    ("low", "high", "untyped"),
+    [("1.5", "60000.5", "52,000"), *(("2024-01-20", "2024-03-21", v) for v in ("1/3/2024", 45352))],
+)
+def test_an_untyped_value_does_not_pass_for_a_blank(tmp_path, low, high, untyped):
+    tree = tree_of(tmp_path, [["x", "class"], *[[low, "a"], [high, "b"], ["#DIV/0!", "b"]] * 3])
+    for run in (by_sqlite, by_python):
+        assert run(tree, tmp_path, {"x": ""}, [["#DIV/0!"], [low]]) == ["b", "a"]
+        with pytest.raises((sqlite3.OperationalError, ValueError), match=str(untyped)):
+            run(tree, tmp_path, {"x": ""}, [[untyped]])
+
+
 def test_what_sql_cannot_express_is_refused(tmp_path, monkeypatch):
     tree = tree_of(tmp_path, [["x", "class"], ["u", "a"], ["v", "b"]])
     with pytest.raises(UserError, match="sqlite, duckdb, postgres or spark, not “oracle”"):

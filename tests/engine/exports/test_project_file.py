@@ -136,6 +136,23 @@ def test_random_studies_come_back_without_their_file(tmp_path_factory, seed):
     )
 
 
+def test_a_file_of_version_1_still_opens():
+    project = load_project(VERSION_1)
+    table, fit = project.study.table, project.study.fit
+    assert [(row.rule, row.prediction) for row in rule_rows(project.tree)] == [
+        ("island = Biscoe", "Gentoo"),
+        ("(island = Dream or Torgersen) and (bill_length_mm ≤ 42.35 or blank)", "Adelie"),
+        ("island = Dream and bill_length_mm > 42.35", "Chinstrap"),
+        ("island = Torgersen and bill_length_mm > 42.35", "Adelie"),
+    ]
+    assert np.unique(project.tree.predict(table), return_counts=True)[1].tolist() == [107, 69, 168]
+    assert (table.column("island").text(0), table.included.sum()) == ("Dream", 342)
+    assert (fit.options.class_weight, len(fit.holdout_rows)) == ("balanced", 68)
+    assert fit.curve.leaves.tolist() == [1, 2, 3, 4, 5, 6, 8]
+    assert [edit.change for edit in project.study.edits] == [Change.SPLIT, Change.PRUNE]
+    assert project.pinned == ("island=Dream, sex=male",)
+
+
 def test_a_size_from_the_slider_is_saved(penguins, tmp_path):
     fit = resized(penguins.study.fit, np.int64(2))
     study = replace(penguins.study, fit=fit, tree=fit.tree, edits=())
