@@ -22,3 +22,4 @@ class Notice:
     text: str
     remedies: tuple[Remedy, ...] = ()
     urgent: bool = False
+    flag: str = ""  # the remedy on the command line, which only the command shows

@@ -29,7 +29,8 @@ from engine.analysis.metrics import ClassScores
 from engine.analysis.second_try import worth_another_try
 from engine.errors import UserError
 from engine.exports.lineup import Lineup, line_up
-from engine.exports.scoring import Scored, score, write_scored
+from engine.exports.scored_files import write_scored
+from engine.exports.scoring import Scored, score
 from engine.model.tree import Tree
 from engine.notices import Notice
 from engine.phrases import listed, quoted

@@ -43,6 +43,8 @@ class _Rows(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         column, is_regression = self.order[index.column()], self._scored.tree.is_regression
+        if column in (ANSWER, PROBABILITY) and not self._texts[ANSWER][index.row()].as_py():
+            return None  # the row was not scored
         if role == Role.DecorationRole and column == ANSWER and not is_regression:
             code = self._scored.predictions.answers[self._rows[index.row()]]
             return theme.swatch(theme.class_colour(int(code)))

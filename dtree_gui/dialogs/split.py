@@ -152,7 +152,7 @@ class SplitDialog(QDialog):
         self._preview()
 
     def _take_cut(self, cut: float) -> None:
-        self.threshold.setText(self._figures.split.field.format(cut))
+        self.threshold.setText(self._figures.split.field.format_for_input(cut))
 
     def _edit(self) -> Edit:
         """What the controls ask for. Raises `UserError` while they are incomplete."""

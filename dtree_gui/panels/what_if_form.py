@@ -12,7 +12,7 @@ from dtree_gui.widgets.basics import describe, plain_label, tooltip
 from engine.analysis.cases.parts import Line
 from engine.analysis.cases.vocabulary import BLANK_WORD, Vocabulary, shown_value
 from engine.tables.field import Kind
-from engine.tables.values import fold
+from engine.tables.words import fold
 
 MOST_FIELDS = 25  # at a time; the others are found by name
 UNKNOWN = "(unknown)"

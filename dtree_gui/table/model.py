@@ -14,7 +14,7 @@ from engine.kernels.arrays import Longs
 from engine.phrases import quoted
 from engine.progress import Progress
 from engine.tables.column import Column
-from engine.tables.origin import Edit
+from engine.tables.origin import CellEdit
 from engine.tables.table import Table
 
 Index = QModelIndex | QPersistentModelIndex
@@ -35,7 +35,7 @@ class RowsModel(QAbstractTableModel):
         self.rows: Longs = np.empty(0, np.int64)
         self.answers: RowAnswers | None = None
         self.found_text = ""  # in lower case
-        self._edits: dict[tuple[int, str], Edit] = {}
+        self._edits: dict[tuple[int, str], CellEdit] = {}
 
     def has_rows_of(self, table: Table | None) -> bool:
         """Whether a position means the same row in both tables."""
@@ -107,7 +107,7 @@ class RowsModel(QAbstractTableModel):
     def is_excluded(self, row: int) -> bool:
         return self.table is not None and not self.table.included[row]
 
-    def edit_at(self, row: int, column: Column) -> Edit | None:
+    def edit_at(self, row: int, column: Column) -> CellEdit | None:
         edit = self._edits.get((row, column.name))
         return edit if edit and edit.text != edit.original else None
 

@@ -12,12 +12,10 @@ from engine.kernels.arrays import Longs
 from engine.progress import Progress
 from engine.tables.cells import strings
 from engine.tables.column import Column
+from engine.tables.guarding import for_clipboard
 from engine.tables.table import Table
 
 CELLS_AT_ONCE = 200_000
-# A sign before anything but an amount makes a spreadsheet compute the cell.
-_FORMULA = r"^\s*(=|@.|[+-].)"
-_AMOUNT = r"^\s*[+-][\d\s\p{Zs}\p{Sc}.,'%]*([eE][+-]?\d+)?$"
 
 
 def tab_separated(
@@ -25,30 +23,18 @@ def tab_separated(
 ) -> Iterator[bytes]:
     """The cells as written, in UTF-8 and in pieces. No line break follows the last row."""
     if with_names:
-        yield "\t".join(_guarded(strings(column.name for column in columns)).to_pylist()).encode()
+        yield "\t".join(for_clipboard(strings(c.name for c in columns)).to_pylist()).encode()
     written = [column.written() for column in columns]
     step = max(1_000, CELLS_AT_ONCE // len(columns))
     for start in range(0, len(rows), step):
         progress.report("Copying", start / len(rows))
         chosen = pa.array(rows[start : start + step])
-        parts = [_guarded(cells.take(chosen).cast(pa.string())) for cells in written]
+        parts = [for_clipboard(cells.take(chosen).cast(pa.string())) for cells in written]
         lines = pc.binary_join_element_wise(*parts, "\t")
         if start or with_names:
             yield b"\n"
         joined = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")
         yield joined[0].as_buffer().to_pybytes()
-
-
-def _guarded(cells: pa.Array) -> pa.Array:
-    # One look at all the bytes spares most columns the slow patterns.
-    has, data = pc.match_substring_regex, bytes(cells.buffers()[2] or b"")
-    if any(mark in data for mark in b"=@+-"):
-        is_formula = pc.and_not(has(cells, _FORMULA), has(cells, _AMOUNT))
-        cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
-    if any(mark in data for mark in b'"\t\r\n'):
-        quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
-        cells = pc.if_else(has(cells, r'^"|[\t\r\n]'), quoted, cells)
-    return cells
 
 
 def block_of(text: str) -> list[list[str]]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.working import pasteable
 from engine.kernels.arrays import Floats, Longs
 from engine.model.conditions import leaf_rules, rule_of, rule_text
 from engine.model.tree import ROOT, SQUARED_ERROR, Tree
 from engine.phrases import amount, figure, percent
 from engine.progress import Progress
+from engine.tables.guarding import pasteable
 
 
 @dataclass(frozen=True)

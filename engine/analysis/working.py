@@ -1,7 +1,6 @@
 """A split's score worked out as a textbook sets it out: a table of its branches, then formulas."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -14,8 +13,7 @@ from engine.model.conditions import branch_condition
 from engine.model.split import Split
 from engine.model.tree import MEAN, Tree
 from engine.phrases import figure, score_text
-
-_ACTIVE_CELL = re.compile(r'[=@"]|[+-](?![\d.,]*$)')
+from engine.tables.guarding import pasteable
 
 
 @dataclass(frozen=True)
@@ -50,12 +48,6 @@ class Working:
         for row, branch in enumerate(self.branches):
             lines.append("\t".join([pasteable(branch), *(self.cell(row, c) for c in columns)]))
         return "\n".join([*lines, "", *(f"{step.title}: {step.formula}" for step in self.steps)])
-
-
-def pasteable(text: str) -> str:
-    """Text that a spreadsheet takes as one cell, and not as a formula."""
-    text = " ".join(text.split())
-    return f"'{text}" if _ACTIVE_CELL.match(text) else text
 
 
 def working_of(tree: Tree, figures: Figures, most_terms: int | None = None) -> Working:

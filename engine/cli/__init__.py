@@ -16,7 +16,10 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # Windows would write a pipe in its code page
     arguments = build_parser().parse_args()
-    from engine.cli import commands  # after parsing, so that --help needn't wait for pandas
+    from engine.cli import (  # after parsing, so that --help needn't wait for pandas
+        commands,
+        reports,
+    )
 
     try:
         report = getattr(commands, arguments.command)(arguments)
@@ -26,7 +29,7 @@ def main() -> int:
             sys.stdout.writelines(f"{line}\n" for line in report.lines)
         sys.stdout.flush()
     except UserError as error:
-        print(f"dtree: {error}", file=sys.stderr)
+        print(f"dtree: {reports.with_flag(str(error), error.flag)}", file=sys.stderr)
         return MISTAKE
     except MemoryError:
         print("dtree: There is not enough memory for this.", file=sys.stderr)

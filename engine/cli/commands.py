@@ -119,7 +119,7 @@ def _given(kind: type, arguments: Namespace) -> dict[str, Any]:
 
 def _tell(notices: Iterable[Notice]) -> None:
     for notice in notices:
-        print(notice.text, file=sys.stderr)
+        print(reports.with_flag(notice.text, notice.flag), file=sys.stderr)
 
 
 def _progress() -> Progress:

@@ -32,6 +32,10 @@ class Report:
     lines: Iterable[str]
 
 
+def with_flag(message: str, flag: str) -> str:
+    return f"{message} ({flag})" if flag else message
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
@@ -49,7 +53,7 @@ def table_report(table: Table) -> Report:
         }
         for c in table.columns
     ]
-    notices = [notice.text for notice in table.notices]
+    notices = [with_flag(notice.text, notice.flag) for notice in table.notices]
     facts = {
         "rows": table.row_count,
         "target": table.target,
@@ -98,7 +102,8 @@ def _outline(tree: Tree) -> Iterator[str]:
         node, depth, condition = pending.pop()
         answer = figure(node.mean) if tree.is_regression else node.prediction
         outcome = f" → {answer}" if node.is_leaf else ""
-        yield f"{'|  ' * min(depth, DEEPEST_INDENT)}{condition}{outcome}  [{node.id}] {headline(node)}"
+        indent = "|  " * min(depth, DEEPEST_INDENT)
+        yield f"{indent}{condition}{outcome}  [{node.id}] {headline(node)}"
         if split := node.split:
             for child in reversed(node.listed(node.children)):
                 pending.append((child, depth + 1, branch_condition(split, child.branch).text()))

@@ -9,10 +9,11 @@ from engine.model.tree import Tree
 from engine.notices import Notice
 from engine.phrases import listed, quoted
 from engine.progress import Progress
+from engine.tables.column import Column
 from engine.tables.field import Field
 from engine.tables.matching import match_columns, read_second
 from engine.tables.reading import Reading
-from engine.tables.table import Column, Table
+from engine.tables.table import Table
 from engine.tables.words import nearest
 
 Matching = Mapping[str, str | None]  # from the tree's name for a column to the file's
@@ -50,7 +51,7 @@ class Lineup:
             hint = f" Its nearest other names: {others}." if others else ""
             raise UserError(f"{self.table.name} has no column {names}, which the tree needs.{hint}")
         if questions := self.questions:
-            raise UserError(questions[0].text)
+            raise UserError(questions[0].text, questions[0].flag)
         return [self.table.column(self.matching[f.name] or "") for f in needed_fields(self.tree)]
 
 

@@ -1,12 +1,10 @@
 """Scored rows as CSV or as an Excel sheet."""
 
-from __future__ import annotations
-
 import codecs
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -14,22 +12,18 @@ import pyarrow.compute as pc
 
 from engine.errors import UserError
 from engine.exports.files import Kept, PathLike, replacing
+from engine.exports.scoring import Scored
 from engine.exports.workbook import Cell, write_sheet
 from engine.kernels.arrays import Longs
 from engine.progress import Progress
 from engine.tables.cells import matches, strings, to_numpy
+from engine.tables.column import Column
 from engine.tables.field import EPOCH, Kind
-from engine.tables.table import Column
-
-if TYPE_CHECKING:
-    from engine.exports.scoring import Scored
+from engine.tables.guarding import DIGIT_OR_MARK, for_csv
 
 CELLS_PER_STEP = 100_000
-_FORMULA = r"^([\t\r]|\s*[-+=@])"
-_DIGITS = r"[\d.,'’\p{Zs}]"
-_SIGNED_NUMBER = rf"^ *(-\p{{Sc}}?{_DIGITS}*|\+[\d.,]+)([eE][-+]?\d+)? ?[%\p{{Sc}}]?$"
 # Excel would drop a unit, a leading zero or a 16th digit, so such cells stay as they were written.
-_BARE_NUMBER = rf"^ *[-+−]?{_DIGITS}+([eE][-+]?\d+)? *$"
+_BARE_NUMBER = rf"^ *[-+−]?{DIGIT_OR_MARK}+([eE][-+]?\d+)? *$"
 _CODE = r"^ *(0\d|\d{16})"
 _FIRST_SURE_DAY = (datetime(1900, 3, 1) - EPOCH).total_seconds()  # Excel has a 29 February 1900
 
@@ -65,21 +59,10 @@ def _steps(scored: Scored, progress: Progress) -> Iterator[Longs]:
 
 
 def _csv_pieces(scored: Scored, progress: Progress) -> Iterator[str]:
-    yield ",".join(_csv_cells(strings(scored.headings)).to_pylist()) + "\n"
+    yield ",".join(for_csv(strings(scored.headings)).to_pylist()) + "\n"
     for rows in _steps(scored, progress):
-        lines = pc.binary_join_element_wise(*map(_csv_cells, scored.texts(rows)), ",")
+        lines = pc.binary_join_element_wise(*map(for_csv, scored.texts(rows)), ",")
         yield "\n".join(lines.to_pylist()) + "\n"
-
-
-def _csv_cells(texts: pa.Array) -> pa.Array:
-    if (is_formula := matches(texts, _FORMULA)).any():
-        is_formula = is_formula & ~matches(texts, _SIGNED_NUMBER)
-        texts = pc.if_else(is_formula, pc.binary_join_element_wise("'", texts, ""), texts)
-    # Also at a semicolon or tab, where a spreadsheet set to those would start a new cell.
-    if (needs_quotes := matches(texts, '[",;\t\r\n]')).any():
-        inside = pc.replace_substring(texts, '"', '""')
-        texts = pc.if_else(needs_quotes, pc.binary_join_element_wise('"', inside, '"', ""), texts)
-    return texts
 
 
 def _width(column: Column) -> int:
@@ -93,11 +76,13 @@ def _sheet_rows(scored: Scored, progress: Progress) -> Iterator[Sequence[Cell]]:
             _sheet_cells(column, rows, texts)
             for column, texts in zip(scored.table.columns, own, strict=True)
         ]
-        if scored.tree.is_regression:
-            columns += [answers.cast(pa.float64()).to_pylist(), probabilities.to_pylist()]
-        else:
-            columns += [answers.to_pylist(), probabilities.cast(pa.float64()).to_pylist()]
-        yield from zip(*columns, rules.to_pylist(), notes.to_pylist(), strict=True)
+        columns.append(_numbers(answers) if scored.tree.is_regression else answers.to_pylist())
+        columns += [_numbers(probabilities), rules.to_pylist(), notes.to_pylist()]
+        yield from zip(*columns, strict=True)
+
+
+def _numbers(texts: pa.Array) -> list[Cell]:
+    return [float(text) if text else None for text in texts.to_pylist()]
 
 
 def _sheet_cells(column: Column, rows: Longs, texts: pa.Array) -> list[Cell]:

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from engine.analysis.metrics import ClassScores, NumberScores, Scores
 from engine.exports.files import PathLike
 from engine.exports.lineup import Lineup, Matching, line_up, needed_fields
-from engine.exports.scored_files import write_scored, write_scored_csv
 from engine.kernels.arrays import Longs
 from engine.model.conditions import leaf_rules, rule_text
 from engine.model.prediction import Predictions, predict
@@ -19,17 +18,17 @@ from engine.notices import Notice
 from engine.phrases import counted, figure, percent, quoted
 from engine.progress import Progress
 from engine.tables.cells import number_texts, strings
+from engine.tables.column import Column
 from engine.tables.reading import Reading
-from engine.tables.table import Column, Table
+from engine.tables.table import Table
 from engine.tables.values import Recoded, recode
 from engine.tables.words import distinct_names
-
-__all__ = ["Scored", "score", "score_file", "write_scored", "write_scored_csv"]
 
 ADDED = ("prediction", "probability", "rule", "note")
 MOST_NAMED = 50  # categories in one condition of a rule
 LONGEST_QUOTED = 40
 BLENDED = "blend of several rules, mainly: "
+SHIFTED = "not scored: the row has too many cells, so its values may be in the wrong columns"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +48,15 @@ class Scored:
 
     @cached_property
     def noted_rows(self) -> Longs:
-        return np.flatnonzero(self.predictions.met_blank.any(axis=1))
+        return np.flatnonzero(self.predictions.met_blank.any(axis=1) | ~self.table.included)
 
     @property
     def summary(self) -> str:
-        sentences = [f"Scored {counted(self.table.row_count, 'row')}."]
-        if noted := len(self.noted_rows):
+        shifted = int(np.count_nonzero(~self.table.included))
+        sentences = [f"Scored {counted(self.table.row_count - shifted, 'row')}."]
+        if shifted:
+            sentences.append(f"Not scored: {counted(shifted, 'row')} with too many cells.")
+        if noted := len(self.noted_rows) - shifted:
             rows = f"{counted(noted, 'row')} {'has' if noted == 1 else 'have'}"
             sentences.append(f"{rows} a note: a blank, unseen or unreadable value mattered.")
         if scores := self.scores:
@@ -68,11 +70,12 @@ class Scored:
 
     def texts(self, rows: Longs) -> list[pa.Array]:
         """These rows as text, an array for each of `headings`."""
-        own = [
-            number_texts(column.values[rows]) if column.cells is None else column.cells.take(rows)
-            for column in self.table.columns
-        ]
-        return [*own, *self._answers(rows), self._rules(rows), self._notes(rows)]
+        own = [column.written().take(rows) for column in self.table.columns]
+        added = [*self._answers(rows), self._rules(rows), self._notes(rows)]
+        if not (is_sound := self.table.included[rows]).all():
+            instead = zip(added, ("", "", "", SHIFTED), strict=True)
+            added = [pc.if_else(is_sound, texts, other) for texts, other in instead]
+        return [*own, *added]
 
     def _answers(self, rows: Longs) -> tuple[pa.Array, pa.Array]:
         answers = self.predictions.answers[rows]
@@ -99,7 +102,7 @@ class Scored:
 
 def _causes(column: Column, recoded: Recoded, rows: Longs) -> pa.Array:
     """For each row, why its value would count as a blank."""
-    cells = number_texts(column.values[rows]) if column.cells is None else column.cells.take(rows)
+    cells = column.written().take(rows)
     reasons = strings(["has no branch here", "was not in the training table", "can't be read"])
     reason = reasons.take(recoded.unseen[rows] + 2 * recoded.unreadable[rows])
     value = pc.utf8_slice_codeunits(cells, 0, LONGEST_QUOTED)
@@ -163,11 +166,11 @@ def _compared_with_truth(
     if not (column := lineup.column_for(tree.target)):
         return None, []
     truth, notices = recode(column, tree.target), []
-    if misfits := int(np.sum(truth.unseen | truth.unreadable)):
+    if misfits := int(np.sum((truth.unseen | truth.unreadable) & lineup.table.included)):
         kind = "can't be read" if tree.is_regression else "is a class that the tree never answers"
         rows = f"{counted(misfits, 'row')} whose {quoted(column.name)} {kind}"
         notices.append(Notice(f"The comparison with the truth leaves out {rows}.", urgent=True))
-    known = ~np.isnan(truth.values)
+    known = ~np.isnan(truth.values) & lineup.table.included
     if not known.any():
         return None, notices
     actual, predicted = truth.values[known], predictions.answers[known]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -10,14 +11,15 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.kernels import layout
-from engine.kernels.arrays import Floats, IntGrid, Ints, LongGrid, Longs
+from engine.kernels.arrays import Floats, IntGrid, Ints, Longs
 from engine.phrases import quoted
 from engine.progress import Progress
 from engine.tables.field import Field, Kind
 from engine.tables.table import Column, Table
-from engine.threads import in_parallel
+from engine.threads import Result, in_parallel
 
 LARGEST_TARGET = 1e60  # validation sums fourth powers
+LONG_COLUMN = 8_000  # rows; a shorter one is not worth a thread
 
 
 class Dataset:
@@ -27,7 +29,8 @@ class Dataset:
         self.fields = tuple(column.field for column in features)
         self.category_count = np.array([len(f.categories) for f in self.fields], np.int32)
         self._lock = threading.RLock()
-        self._entries: LongGrid | None = None
+        self.known: list[int] = []  # per column, the rows that have a value
+        self._orders: IntGrid | None = None
         self._near: tuple[IntGrid, Ints] | None = None
         self._nlogn: Floats | None = None
 
@@ -35,45 +38,49 @@ class Dataset:
     def is_regression(self) -> bool:
         return self.target.field.kind is not Kind.CATEGORY
 
-    def entries(self, progress: Progress, threads: int | None = None) -> LongGrid:
-        """See `engine.kernels.layout`. A number's rank is the position of its first equal."""
+    def sort(self, progress: Progress, threads: int | None = None) -> IntGrid:
+        """Each column's rows in order of value, as `select_rows` takes them."""
         with self._lock:
-            if self._entries is None:
-                entries = np.empty((len(self.features), len(self.target.values)), np.int64)
+            if self._orders is None:
+                orders = np.empty((len(self.features), len(self.target.values)), np.int32)
 
-                def sort(column: int) -> None:
+                def sort(column: int) -> int:
                     progress.check()
-                    _sort_into(entries[column], self.features[column])
+                    return _sort_into(orders[column], self.features[column])
 
-                in_parallel(sort, range(len(entries)), threads if entries.size > 50_000 else 1)
-                self._entries = entries
-            return self._entries
+                self.known = self.for_each_column(sort, threads)
+                self._orders = orders
+            return self._orders
 
-    def values_at_ranks(self, column: int, ranks: Longs | Ints) -> Floats:
-        line = self.entries(Progress())[column]
-        return self.features[column].values[line[ranks] & layout.SLOT_MASK]
+    def for_each_column(self, work: Callable[[int], Result], threads: int | None) -> list[Result]:
+        is_long = len(self.target.values) > LONG_COLUMN
+        return in_parallel(work, range(len(self.features)), threads if is_long else 1)
 
-    def sorted_rows(self, column: int) -> Longs:
-        """The rows that have a value, in ascending order of it."""
-        line = self.entries(Progress())[column]
-        return line[: np.searchsorted(line, layout.FIRST_BLANK_ENTRY)] & layout.SLOT_MASK
+    def rows_at_ranks(self, column: int, ranks: Longs | Ints | None = None) -> Ints:
+        """By default, all the rows that have a value, in ascending order of it."""
+        assert self._orders is not None
+        order = self._orders[column]
+        marked = order[: self.known[column]] if ranks is None else order[ranks]
+        return marked ^ (marked >> 31)
+
+    def values_at_ranks(self, column: int, ranks: Longs | Ints | None = None) -> Floats:
+        return self.features[column].values[self.rows_at_ranks(column, ranks)]
 
     def near_ranks(self, progress: Progress, threads: int | None) -> tuple[IntGrid, Ints]:
         """`next_distinct` and `widest_step`, for C4.5's rule on near neighbours."""
         with self._lock:
             if self._near is None:
-                entries = self.entries(progress, threads)
-                next_distinct = np.zeros(entries.shape, np.int32)
-                widest_step = np.zeros(len(entries), np.int32)
+                next_distinct = np.zeros(self.sort(progress, threads).shape, np.int32)
 
-                def measure(column: int) -> None:
+                def measure(column: int) -> int:
                     progress.check()
-                    line = entries[column]
-                    known = line[: np.searchsorted(line, layout.FIRST_BLANK_ENTRY)]
-                    values = self.features[column].values[known & layout.SLOT_MASK]
-                    widest_step[column] = _mark_near(values, next_distinct[column])
+                    if self.category_count[column]:
+                        return 0
+                    return _mark_near(self.values_at_ranks(column), next_distinct[column])
 
-                in_parallel(measure, np.flatnonzero(self.category_count == 0).tolist(), threads)
+                widest_step = np.array(self.for_each_column(measure, threads), np.int32)
+                if not widest_step.any():
+                    next_distinct = np.zeros((len(widest_step), 0), np.int32)
                 self._near = next_distinct, widest_step
             return self._near
 
@@ -84,36 +91,34 @@ class Dataset:
         return self._nlogn
 
 
-def _sort_into(line: Longs, column: Column) -> None:
-    values = column.values
-    blank = np.isnan(values)
-    known = np.flatnonzero(~blank)
-    line[len(known) :] = np.flatnonzero(blank) + layout.FIRST_BLANK_ENTRY
-    line, values = line[: len(known)], values[known] if len(known) < len(line) else values
-    if column.field.kind is Kind.CATEGORY:
-        line[:] = values.astype(np.int64) << layout.RANK_SHIFT | known
-        line.sort()
-        return
-    order = np.argsort(values)
-    ascending = values[order]
-    line[:] = np.arange(len(line))
-    line[1:] *= ascending[1:] != ascending[:-1]
-    np.maximum.accumulate(line, out=line)
-    line <<= layout.RANK_SHIFT
-    line |= known[order]
+def _sort_into(order: Ints, column: Column) -> int:
+    """Returns how many rows have a value."""
+    values, blank = column.values, np.isnan(column.values)
+    rows = np.flatnonzero(~blank) if blank.any() else None
+    known = len(values) if rows is None else len(rows)
+    order[known:] = np.flatnonzero(blank)
+    values = values if rows is None else values[rows]
+    if 0 < len(column.field.categories) < 1 << 15:
+        values = values.astype(np.int16)  # which numpy sorts in linear time
+    by_value = np.argsort(values, kind="stable" if values.dtype == np.int16 else None)
+    ascending = values.take(by_value)
+    order[:known] = by_value if rows is None else rows[by_value]
+    order[: min(known, 1)] ^= -1
+    order[1:known] ^= -(ascending[1:] != ascending[:-1]).view(np.int8)
+    return known
 
 
 def _mark_near(ascending: Floats, next_distinct: Ints) -> int:
     reach = ascending + layout.C45_NEAREST_NEIGHBOURS
-    near = np.flatnonzero((ascending[1:] <= reach[:-1]) & (ascending[1:] != ascending[:-1]))
-    if not len(near):
+    is_new = np.append(True, ascending[1:] != ascending[:-1])
+    if not (is_new[1:] & (ascending[1:] <= reach[:-1])).any():
         return 0
-    ranks = np.searchsorted(ascending, ascending[near])
-    next_distinct[ranks] = np.searchsorted(ascending, reach[near], "right")
+    ranks = np.flatnonzero(is_new)
+    next_distinct[ranks] = np.searchsorted(ascending, reach[ranks], "right")
     return int((next_distinct[ranks] - ranks).max())
 
 
-# Only the newest is kept: the sorted columns are as large as the table.
+# Only the newest is kept: the sorted columns are half as large as the table.
 _newest: WeakKeyDictionary[Table, tuple[tuple[str, str | None], Dataset]] = WeakKeyDictionary()
 
 

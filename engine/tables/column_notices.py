@@ -13,6 +13,7 @@ from engine.tables.reading import DATE_ORDERS
 from engine.tables.words import excerpt
 
 _CONVENTION_NAMES = {".": "decimal point", ",": "decimal comma", **DATE_ORDERS}
+_FLAGS = {Kind.NUMBER: "--decimal", Kind.DATE: "--date-order"}
 
 
 def _answers(kind: Kind, readings: Readings, verdict: Verdict) -> dict[str, Remedy]:
@@ -34,16 +35,14 @@ def question(
     name: str, kind: Kind, distinct: Distinct, readings: Readings, verdict: Verdict
 ) -> Notice:
     answers = _answers(kind, readings, verdict)
-    flags = [
-        f"--decimal {quoted(key)}" if kind is Kind.NUMBER else f"--date-order {key}"
-        for key in answers
-    ]
+    choices = [{".": "point", ",": "comma"}.get(key, key) for key in answers]
     return Notice(
         f"Is {_example(distinct, verdict.doubtful)} in {quoted(name)} "
         f"{listed([answer.label for answer in answers.values()], 'or')}? "
-        f"The column is set aside until you choose ({listed(flags, 'or')}).",
+        "The column is set aside until you choose.",
         tuple(answers.values()),
         urgent=True,
+        flag=f"{_FLAGS[kind]} {listed(choices, 'or')}",
     )
 
 
@@ -52,12 +51,12 @@ def assumption(
 ) -> Notice:
     answers = _answers(kind, readings, verdict)
     taken = answers.pop(verdict.settled_by or "").label
-    flag = "--decimal" if kind is Kind.NUMBER else "--date-order"
     return Notice(
         f"{_example(distinct, verdict.doubtful)} in {quoted(name)} was read as {taken}, "
-        f"going by the rest of the file; {flag} changes that.",
+        "going by the rest of the file.",
         tuple(answers.values()),
         urgent,
+        _FLAGS[kind],
     )
 
 
@@ -86,6 +85,7 @@ def strays(name: str, kind: Kind, distinct: Distinct, stray: Mask, lines: Indice
         f"{listed(cells)}.",
         (Remedy("Read as categories", {"category": (name,)}),),
         urgent=True,
+        flag="--category",
     )
 
 
@@ -96,6 +96,7 @@ def mostly(name: str, kind: Kind, others: pa.Array) -> Notice:
         f"{examples}.",
         (Remedy(f"Read as {kind}s", {kind.value: (name,)}),),
         urgent=True,
+        flag=f"--{kind}",
     )
 
 
@@ -127,9 +128,10 @@ def merged_spellings(name: str, merged: list[list[str]]) -> Notice:
     more = f"; and {len(merged) - 3:,} more" if len(merged) > 3 else ""
     return Notice(
         f"Spellings in {quoted(name)} that are nearly the same were merged: "
-        f"{'; '.join(groups)}{more}. --keep-case keeps them apart.",
+        f"{'; '.join(groups)}{more}.",
         (Remedy("Keep them apart", {"keep_case": True}),),
         urgent=True,
+        flag="--keep-case",
     )
 
 

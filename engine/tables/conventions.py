@@ -1,5 +1,6 @@
 """Choosing between the ways in which a column's numbers or dates can be read."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,12 +69,33 @@ def _mark_by_separator(readings: Readings, separator: str | None) -> str | None:
     return ","
 
 
+def magnitudes_of(values: Floats) -> tuple[int, int] | None:
+    """The powers of ten of the smallest and the largest number, zeros and signs aside."""
+    sizes = np.abs(values)
+    largest = np.fmax.reduce(sizes, initial=0)
+    if not largest:
+        return None
+    smallest = sizes.min(where=sizes > 0, initial=largest)
+    return math.floor(math.log10(smallest)), math.floor(math.log10(largest))
+
+
+def mark_by_size(readings: Readings, field: Field, slack: int) -> str | None:
+    """The one mark that gives the doubtful cells sizes such as the field has had."""
+    if field.magnitudes is None or len(readings) < 2:
+        return None
+    lowest, highest = field.magnitudes[0] - slack, field.magnitudes[1] + slack
+    doubtful = np.abs(readings["."] - readings[","]) > 0
+    found = {mark: magnitudes_of(values[doubtful]) for mark, values in readings.items()}
+    marks = [m for m, sizes in found.items() if sizes and lowest <= sizes[0] <= sizes[1] <= highest]
+    return marks[0] if len(marks) == 1 else None
+
+
 def fallback_for(field: Field, readings: Readings, conventions: Conventions) -> str | None:
-    """What settles a doubtful cell: the rest of its file, or else the way `field` was written."""
+    """What settles a doubtful cell: the rest of its file, or else what is known of `field`."""
     if field.kind is Kind.DATE:
         return conventions.date_order or field.date_order
-    if conventions.decimal:
-        return conventions.decimal
+    if mark := conventions.decimal or mark_by_size(readings, field, slack=1):
+        return mark
     mark = _mark_by_separator(readings, conventions.separator)
     if mark == "." and field.decimal == "," and len(readings) > 1:
         has_comma = np.abs(readings["."]) > np.abs(readings[","])

@@ -30,6 +30,7 @@ from engine.tables.words import nearest
 
 _BLOCK = 1_000_000
 _LONGEST_CELL = 4 * _BLOCK
+_CONTROL_CHARACTERS = bytes([*range(1, 9), *range(14, 27), *range(28, 32)])
 _FENCE = re.compile(r"(?m)^```\w*(?=\r?$)")  # around a table copied from a chat or a wiki
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
@@ -46,21 +47,23 @@ def find_encoding(path: Path, chosen: str | None, job: Progress) -> str:
         return chosen
     import chardet  # slow to import
 
-    # Plain ASCII tells nothing, and a long file of it would hold up the window.
-    with path.open("rb") as file:
-        telling = file.read(_BLOCK) + file.readline(_BLOCK)
-        while len(telling) < 4 * _BLOCK and (block := file.read(_BLOCK) + file.readline(_BLOCK)):
-            job.check()
-            if not block.isascii():
-                telling += block
-    encoding = chardet.detect(telling, max_bytes=sys.maxsize, prefer_superset=True)["encoding"]
-    if encoding is None:
+    found = chardet.detect(_telling_bytes(path, job), max_bytes=sys.maxsize, prefer_superset=True)
+    if found["encoding"] is None:
         raise UserError(f"{path.name} is not a table: it holds neither text nor a workbook.")
-    return (
-        "utf-8"
-        if telling.isascii() and b"\0" not in telling and b"\x1b" not in telling
-        else encoding
-    )
+    return found["encoding"]
+
+
+def _telling_bytes(path: Path, job: Progress) -> bytes:
+    """The parts of a file that bear on its encoding. All of a long one would hold up the window."""
+    telling = b""
+    with path.open("rb") as file:
+        while len(telling) < _BLOCK and (block := file.read(_BLOCK) + file.readline(_BLOCK)):
+            job.check()
+            if b"\0" in block:  # as in UTF-16, where every byte has its place
+                telling += block
+            elif not block.isascii() or b"\x1b" in block:
+                telling += block.translate(None, _CONTROL_CHARACTERS)
+    return telling
 
 
 def text_blocks(path: Path, encoding: str, job: Progress) -> Iterator[str]:
@@ -77,7 +80,8 @@ def text_blocks(path: Path, encoding: str, job: Progress) -> Iterator[str]:
     except UnicodeError as error:
         raise UserError(
             f"{path.name} is not all {codecs.lookup(encoding).name} text. It may be cut off, "
-            "or need another encoding (--encoding)."
+            "or need another encoding.",
+            flag="--encoding",
         ) from error
 
 
@@ -105,15 +109,19 @@ def read_delimited(blocks: Iterable[str], name: str, origin: Origin, job: Progre
 
 
 def _find_separator(text: str) -> str | None:
-    import clevercsv  # slow to import
+    from clevercsv.consistency import ConsistencyDetector  # slow to import
+    from clevercsv.dialect import SimpleDialect
 
-    lines = text[:200_000].replace("\0", "").splitlines(keepends=True)
+    lines = text[:100_000].replace("\0", "").splitlines(keepends=True)
     count = max(3, min(100, int(np.searchsorted(np.cumsum(list(map(len, lines))), 20_000))))
     filled = [line.strip(" \r\n") for line in lines[:count] if line.strip()]
     if filled and "," not in filled[0] and all(map(looks_like_number, filled[1:] or [""])):
         return None  # one column, whose commas are part of its numbers
-    dialect = clevercsv.Sniffer().sniff("".join(lines[:count]), list(",;\t|"))
-    return (dialect and dialect.delimiter) or None
+    top = "".join(lines[:count])
+    # Only with the quotes that are read here: the library gives up where it can't choose those.
+    dialects = [SimpleDialect(mark, '"', "") for mark in ("", *"\t;|,") if mark in top]
+    scores = ConsistencyDetector().compute_consistency_scores(top, dialects)
+    return max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter or None
 
 
 def _unused_mark(text: str) -> str:

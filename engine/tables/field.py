@@ -9,7 +9,7 @@ from enum import StrEnum
 EPOCH = datetime(1970, 1, 1)
 SECONDS_PER_DAY = 86_400
 # "1.395" is over a thousand to those who write a decimal comma.
-_LOOKS_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+LOOKS_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d\d[1-9]")
 
 
 class Kind(StrEnum):
@@ -37,6 +37,7 @@ class Field:
     decimal: str | None = None  # the mark that its cells or its file used, if they showed one
     date_order: str | None = None  # likewise
     unit: str = ""  # such as kg, where the cells had it after their numbers
+    magnitudes: tuple[int, int] | None = None  # powers of ten of its smallest and largest numbers
 
     def format(self, value: float) -> str:
         """The value for people, without loss: a threshold is shown exactly as it is used."""
@@ -47,8 +48,12 @@ class Field:
         if self.kind is Kind.DATE:
             moment = EPOCH + timedelta(seconds=value)
             return moment.isoformat(" ") if self.has_time else moment.date().isoformat()
-        text = repr(float(value)).removesuffix(".0")
-        return text + "0" if self.decimal == "," and _LOOKS_GROUPED.fullmatch(text) else text
+        return repr(float(value)).removesuffix(".0")
+
+    def format_for_input(self, value: float) -> str:
+        """As `format`, for text that will be read again and must give the very same value."""
+        text = self.format(value)
+        return text + "0" if self.decimal == "," and LOOKS_GROUPED.fullmatch(text) else text
 
     def display_order(self) -> list[int]:
         """Category codes as they are listed: in numeric order if all are numbers."""

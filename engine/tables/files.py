@@ -109,7 +109,8 @@ def _read_text(path: Path, reading: Reading, job: Progress, top_only: bool) -> L
         return _declared(sources, path.name, Origin("arff", encoding=encoding))
     notices = []
     if not reading.encoding and not encoding.lower().startswith("utf"):
-        notices.append(Notice(f"Read as {encoding} text. If letters look wrong, try --encoding."))
+        text = f"Read as {encoding} text. If letters look wrong, choose another encoding."
+        notices.append(Notice(text, flag="--encoding"))
     origin = Origin("text", encoding=encoding, separator=reading.separator, notices=tuple(notices))
     rest = islice(blocks, 0) if top_only else blocks
     return read_delimited(chain([first], rest), path.name, origin, job)

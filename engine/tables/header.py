@@ -14,6 +14,7 @@ from engine.tables.words import default_name, fold
 
 _TOP = 100
 _MOST_CANDIDATES = 30
+_FEW_ROWS = 6
 
 
 @dataclass(frozen=True)
@@ -234,11 +235,10 @@ class _Finder:
         while data < min(last + 3, len(self.top) - 1) and self._is_second_heading(data):
             data += 1
         fit = self._fit(best)
-        is_doubtful = (
-            fit.alike > 0
-            and 2 * fit.alike >= 2 * fit.clashing + fit.novel
-            and not self._counts_columns(best)
-        )
+        resembles_data = fit.alike > 0 and 2 * fit.alike >= 2 * fit.clashing + fit.novel
+        # In so few rows, words hardly repeat, and a new one says nothing.
+        is_unproven = len(self.top) - data < _FEW_ROWS and not fit.clashing and fit.novel < 3
+        is_doubtful = (resembles_data or is_unproven) and not self._counts_columns(best)
         rival = None if rival is not None and first <= rival <= last else rival
         return Header(tuple(range(first, last + 1)), data, rival, is_doubtful)
 

@@ -14,7 +14,7 @@ from engine.tables import roles
 from engine.tables.categories import to_categories
 from engine.tables.cells import Distinct, Indices, Mask, Readings, is_among, matches, spread
 from engine.tables.column import HANDFUL, Column, two_values
-from engine.tables.conventions import Conventions, Verdict, fallback_for, settle
+from engine.tables.conventions import Conventions, Verdict, fallback_for, magnitudes_of, settle
 from engine.tables.dates import (
     has_short_years,
     is_half_converted,
@@ -135,7 +135,8 @@ class Typist:
         field = replace(field, blank_spellings=blank_spellings)
         convention = verdict.shown or verdict.settled_by or self.conventions.of(kind)
         if kind is Kind.NUMBER:
-            field = replace(field, two_values=two_values(verdict.values), decimal=convention)
+            pair, sizes = two_values(verdict.values), magnitudes_of(verdict.values)
+            field = replace(field, two_values=pair, decimal=convention, magnitudes=sizes)
         else:
             has_time = bool((verdict.values[verdict.readable] % SECONDS_PER_DAY).any())
             field = replace(field, has_time=has_time, date_order=convention)
@@ -181,7 +182,7 @@ class Typist:
             Field(name, Kind.TEXT),
             distinct.per_row(np.where(blank, np.nan, 0.0)),
             doubt=roles.FREE_TEXT if guessing else roles.BY_CHOICE,
-            notices=tuple(replace(hint, urgent=False) for hint in hints),
+            notices=tuple(hints) if guessing else (),
         )
 
 
@@ -243,7 +244,8 @@ def _is_convincing(
         # 1, 2, 3+ and 2, 4, more are scales whose last step is a word.
         is_step = matches(words, r"^[<>≤≥]|\d *(?:\+|or |more)").any() or (bad > 2 and share > 0.05)
         convincing = share <= 0.2 and not is_step
-    if not convincing:
+    are_codes = len(words) > HANDFUL and matches(words, r"^\pL.*\d").mean() > 0.5  # PC 17599
+    if not convincing and not are_codes:
         hints.append(replace(say.mostly(name, kind, words), urgent=bool(varied)))
     return bool(convincing)
 

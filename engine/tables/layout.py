@@ -46,7 +46,7 @@ def cut_table(
     if not len(data):
         raise UserError(f"{name} has no rows under its header.")
     titles, notices = headings(grid, header), _header_notices(grid, header, reading)
-    notices += [_margin_notice(grid, margin) for margin in margins]
+    notices += _margin_notices(grid, margins)
     if _lacks_first_heading(grid, header, data, titles):
         titles = ["", *titles[:-1]]
         notices.append(Notice("The header is one cell short, so the first column got no heading."))
@@ -60,8 +60,9 @@ def cut_table(
         names = listed([quoted(name) for name in renamed], most=5)
         notices.append(Notice(f"Columns with an empty or repeated heading were named {names}."))
     if len(sources) == 1 and grid.lengths is not None and known_names is None:
-        text = "Only one column was found. If there are more, give their separator (--separator)."
-        notices.append(Notice(text, (Remedy("Split at spaces", {"separator": " "}),), urgent=True))
+        text = "Only one column was found. If there are more, give their separator."
+        at_spaces = Remedy("Split at spaces", {"separator": " "})
+        notices.append(Notice(text, (at_spaces,), urgent=True, flag="--separator"))
     notices += _empty_notices(grid, data)
     shifted, ragged = _ragged_rows(grid, header, data, titles)
     origin = replace(
@@ -145,7 +146,7 @@ def _ragged_rows(
         notices.append(
             f"There are more than {expected} cells in {_rows(grid, data[shifted])}, perhaps from "
             f"a {quoted(grid.origin.separator or '')} in a cell without quotes. Their cells "
-            "may be in the wrong columns, so no tree is grown on them, and none predicts them well."
+            "may be in the wrong columns, so they are neither learnt from nor scored."
         )
     needed = max(
         (p + 1 for p, title in zip(grid.positions, titles, strict=True) if title), default=usual
@@ -188,8 +189,8 @@ def _header_notices(grid: Grid, header: Header, reading: Reading) -> list[Notice
         notices.append(Notice(text, rival if urgent else (), urgent))
     if not header.rows:
         if reading.header_row is None:
-            text = "The first row looks like data, so the columns were numbered (--header-row)."
-            notices.append(Notice(text, rival, header.is_doubtful))
+            text = "The first row looks like data, so the columns were numbered."
+            notices.append(Notice(text, rival, header.is_doubtful, "--header-row"))
         return notices
     if len(header.rows) > 1:
         text = f"The column names were put together from {_rows(grid, header.rows)}."
@@ -202,8 +203,9 @@ def _header_notices(grid: Grid, header: Header, reading: Reading) -> list[Notice
         text = f"The header might be {_quoting(grid, [header.rival])}, which was read as data."
         notices.append(Notice(text, rival, urgent=True))
     if header.is_doubtful:
-        text = f"The header is {_quoting(grid, header.rows)}, but it may be data (--header-row 0)."
-        notices.append(Notice(text, (Remedy("There is no header", {"header_row": 0}),), True))
+        text = f"The header is {_quoting(grid, header.rows)}, but it may be data."
+        no_header = Remedy("There is no header", {"header_row": 0})
+        notices.append(Notice(text, (no_header,), urgent=True, flag="--header-row 0"))
     return notices
 
 
@@ -214,10 +216,15 @@ def _empty_notices(grid: Grid, data: Indices) -> list[Notice]:
     return [Notice(f"Left out {listed(counts)}.")] if counts else []
 
 
-def _margin_notice(grid: Grid, margin: LeftOut) -> Notice:
-    keep = Remedy(f"Keep {counted(len(margin.rows), 'row')} as data", {"keep_rows": True})
-    text = f"Left out {_quoting(grid, margin.rows)} as {margin.reason}."
-    return Notice(text, (keep,), margin.urgent)
+def _margin_notices(grid: Grid, margins: list[LeftOut]) -> list[Notice]:
+    """One for them all, because one remedy brings them all back."""
+    if not margins:
+        return []
+    parts = [f"{_quoting(grid, margin.rows)} as {margin.reason}" for margin in margins]
+    count = counted(sum(len(margin.rows) for margin in margins), "row")
+    keep = Remedy(f"Keep {count} as data", {"keep_rows": True})
+    urgent = any(margin.urgent for margin in margins)
+    return [Notice(f"Left out {listed(parts)}.", (keep,), urgent, "--keep-rows")]
 
 
 def _top_rows(grid: Grid, header: Header, is_data: Mask) -> tuple[TopRow, ...]:

@@ -6,7 +6,6 @@ whatever is less than certain is marked `urgent`.
 
 import re
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 import pyarrow.compute as pc
@@ -40,20 +39,23 @@ class LeftOut:
     rows: Indices  # positions in the grid
     reason: str  # completes "… was left out as"
     urgent: bool
+    could_be_case: bool = False  # such as a row with nothing but a name
 
 
 def find_margins(grid: Grid, header: Header, is_second: bool, job: Progress) -> list[LeftOut]:
-    """In a second file, to be scored, only what is certain is left out."""
+    """In a second file, to be scored, whatever could be a case is kept."""
     data = np.arange(header.first_data, grid.height)
     found: list[LeftOut] = []
     for find in (_repeated_headers, _second_table, _notes, _totals):
         job.check()
         if len(data) > 1:
             for left_out in find(_Body(grid, header, data, job)):
-                if 0 < len(left_out.rows) < len(data) and not (is_second and left_out.urgent):
+                is_kept = is_second and left_out.could_be_case
+                if 0 < len(left_out.rows) < len(data) and not is_kept:
                     found.append(left_out)
                     data = data[~np.isin(data, left_out.rows, kind="table")]
-    return [_joined(list(alike)) for _, alike in groupby(found, lambda part: part.reason)]
+    reasons = dict.fromkeys(part.reason for part in found)
+    return [_joined([part for part in found if part.reason == reason]) for reason in reasons]
 
 
 def _joined(parts: list[LeftOut]) -> LeftOut:
@@ -143,10 +145,12 @@ def _notes(body: _Body) -> list[LeftOut]:
     clashes = np.array([profile.fit(cells).clashing > 0 for _, cells in candidates], bool)
     is_marked = np.array([bool(_NOTE.match("".join(cells))) for _, cells in candidates], bool)
     certain = is_prose & (is_apart | (is_slight & is_marked))
+    if len(rows) > 1 and is_prose.any() and clashes.any():  # a paragraph, strewn over the cells
+        certain[:] = True
     is_note = certain | (is_slight & (is_prose | is_apart | clashes.any()))
     return [
         LeftOut(rows[certain], "a note", False),
-        LeftOut(rows[is_note & ~certain], "a note", True),
+        LeftOut(rows[is_note & ~certain], "a note", True, could_be_case=True),
     ]
 
 
@@ -183,7 +187,8 @@ def _totals(body: _Body) -> list[LeftOut]:
     likely = adds_up | np.isin(body.data, summaries)
     return [
         LeftOut(body.data[certain], "a total", False),
-        LeftOut(body.data[likely & ~certain], "a total", True),
+        LeftOut(body.data[likely & ~certain & labelled], "a total", True),
+        LeftOut(body.data[likely & ~labelled], "a total", True, could_be_case=True),
     ]
 
 

@@ -15,10 +15,7 @@ from engine.tables.layout import Layout
 from engine.tables.reader import table_of
 from engine.tables.reading import Reading
 from engine.tables.table import Table
-from engine.tables.values import Recoded, recode
 from engine.tables.words import fold
-
-__all__ = ["Recoded", "match_columns", "read_second", "recode"]
 
 
 def match_columns(fields: Sequence[Field], table: Table) -> dict[str, str | None]:

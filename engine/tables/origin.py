@@ -32,7 +32,7 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Edit:
+class CellEdit:
     """A cell that the user changed."""
 
     row: int

@@ -12,7 +12,7 @@ from engine.tables.cells import to_numpy
 from engine.tables.column import Column
 from engine.tables.conventions import Conventions
 from engine.tables.field import Field, Kind
-from engine.tables.origin import Edit, Origin
+from engine.tables.origin import CellEdit, Origin
 from engine.tables.reading import Reading
 from engine.tables.table import Table, with_real_names
 
@@ -42,7 +42,7 @@ class StoredTable:
     notices: tuple[Notice, ...]
     reading: Reading
     origin: Origin
-    edits: tuple[Edit, ...]
+    edits: tuple[CellEdit, ...]
 
 
 def to_stored(table: Table) -> tuple[StoredTable, pa.Table]:

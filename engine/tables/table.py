@@ -22,12 +22,10 @@ from engine.tables.field import Field, Kind
 from engine.tables.frames import columns_of_frame
 from engine.tables.kinds import Typist, Untyped
 from engine.tables.limits import MOST_CLASSES
-from engine.tables.origin import Edit, Origin
+from engine.tables.origin import CellEdit, Origin
 from engine.tables.reading import NAME_LISTS, Reading
 from engine.tables.values import parse_value, recode
 from engine.tables.words import excerpt, find_name, unknown_name
-
-__all__ = ["Column", "Table", "with_real_names"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +40,7 @@ class Table:
     reading: Reading = Reading()  # noqa: RUF009 (it is immutable)
     origin: Origin = Origin()  # noqa: RUF009
     lines: Indices | None = None  # each row's place in its file, counted from 0
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[CellEdit, ...] = ()
 
     @property
     def row_count(self) -> int:
@@ -83,13 +81,14 @@ class Table:
         column = self.column(name)
         field, title = column.field, quoted(column.name)
         if column.is_question:
-            raise UserError(column.notices[0].text)
+            raise UserError(column.notices[0].text, column.notices[0].flag)
         if field.kind is Kind.DATE:
             raise UserError(f"{title} holds dates; a tree predicts a category or a number.")
         if field.kind is Kind.TEXT:
             raise UserError(
                 f"{title} holds identifiers or free text, which a tree can't predict. "
-                "Choose another column, or make this one a category (--category)."
+                "Choose another column, or make this one a category.",
+                flag="--category",
             )
         if len(field.categories) > MOST_CLASSES:
             raise UserError(
@@ -146,7 +145,10 @@ class Table:
         for row in texts:
             earlier = edits.get((row, column.name))
             original = earlier.original if earlier else column.text(row)
-            edits[row, column.name] = Edit(row, column.name, original, changed.text(row))
+            text = changed.text(row)
+            if changed.field.kind is Kind.NUMBER:  # a reload types it in again
+                text = changed.field.format_for_input(changed.values[row])
+            edits[row, column.name] = CellEdit(row, column.name, original, text)
         columns = tuple(changed if other is column else other for other in self.columns)
         return replace(self, columns=columns, edits=tuple(edits.values())).with_roles(self.reading)
 

@@ -8,12 +8,9 @@ from engine.progress import Progress
 from engine.tables.categories import CategoryFinder
 from engine.tables.cells import Distinct, Floats, Mask, strings
 from engine.tables.column import Column
-from engine.tables.conventions import Conventions, fallback_for, settle
-from engine.tables.field import SECONDS_PER_DAY, Field, Kind
+from engine.tables.conventions import Conventions, fallback_for, mark_by_size, settle
+from engine.tables.field import LOOKS_GROUPED, SECONDS_PER_DAY, Field, Kind
 from engine.tables.kinds import Untyped, blanks_among, read_as
-from engine.tables.words import fold, nearest
-
-__all__ = ["Recoded", "fold", "nearest", "parse_value", "recode"]
 
 
 @dataclass(frozen=True)
@@ -32,8 +29,11 @@ def parse_value(field: Field, text: str) -> float | None:
         return CategoryFinder(field).find(text)
     if field.kind is Kind.TEXT:
         return None
-    own = Conventions(field.decimal or ".", field.date_order)
-    values, blank = _measure(Distinct.of(strings([text])), field, own)
+    distinct, mark = Distinct.of(strings([text])), field.decimal or "."
+    if mark == "," and LOOKS_GROUPED.fullmatch(text.strip()):  # perhaps copied from the tree
+        readings = read_as(field, distinct, True, Progress())
+        mark = mark_by_size(readings, field, slack=0) or mark
+    values, blank = _measure(distinct, field, Conventions(mark, field.date_order))
     return float(values[0]) if blank[0] or not np.isnan(values[0]) else None
 
 

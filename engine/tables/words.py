@@ -73,6 +73,11 @@ def column_letters(index: int) -> str:
     return letters
 
 
+def column_count(letters: bytes) -> int:
+    """1 for A, and 27 for AA."""
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
 def name_words(name: str) -> list[str]:
     """The words of a name such as customerID or order_no, in lower case."""
     return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())

@@ -21,10 +21,11 @@ from engine.progress import Progress
 from engine.tables import sheet_cells
 from engine.tables.cells import Indices, Mask, number_texts, strings
 from engine.tables.grid import Grid, compact
+from engine.tables.merged_cells import Span
 from engine.tables.origin import Origin
 from engine.tables.sheet_cells import Corners, Message
 from engine.tables.words import column_letters
-from engine.tables.workbook_survey import Range, merged_ranges, survey_workbook
+from engine.tables.workbook_survey import merged_spans, survey_workbook
 
 
 def read_workbook(path: Path, sheet: str | None, job: Progress) -> Grid:
@@ -33,11 +34,11 @@ def read_workbook(path: Path, sheet: str | None, job: Progress) -> Grid:
     likely = sheet or next(iter(survey.members), "")
     child = contextlib.closing(_from_child(path, sheet, survey.corners, job))
     with ThreadPoolExecutor(1) as pool, child as messages:
-        early = pool.submit(merged_ranges, path, survey.members.get(likely), job)
+        early = pool.submit(merged_spans, path, survey.members.get(likely))
 
-        def merged_in(name: str) -> list[Range]:
+        def merged_in(name: str) -> list[Span]:
             member = survey.members.get(name)
-            return early.result() if name == likely else merged_ranges(path, member, job)
+            return early.result() if name == likely else merged_spans(path, member)
 
         grid = _gather(messages, path, merged_in, job)
     origin = grid.origin
@@ -91,7 +92,7 @@ def _from_child(
 
 
 def _gather(
-    messages: Iterable[Message], path: Path, merged_in: Callable[[str], list[Range]], job: Progress
+    messages: Iterable[Message], path: Path, merged_in: Callable[[str], list[Span]], job: Progress
 ) -> Grid:
     blocks: list[tuple[Indices, dict[int, tuple[pa.Array, Mask]]]] = []
     names, sheet, merged, is_complete = [], "", [], False
@@ -144,12 +145,12 @@ def _fill_merged(
     columns: dict[int, pa.Array],
     exact: dict[int, Mask],
     lines: Indices,
-    merged: list[Range],
+    merged: list[Span],
 ) -> list[Notice]:
     """A cell that is merged down several rows belongs to each of them."""
     sources: dict[int, Indices] = {}
     places = []
-    for (top, position), (bottom, _) in merged:
+    for position, top, bottom in merged:
         start, stop = np.searchsorted(lines, (top, bottom + 1))
         if stop - start > 1 and lines[start] == top and position in columns:
             if position not in sources:
@@ -166,7 +167,8 @@ def _other_sheets(names: tuple[str, ...], sheet: str, is_guess: bool) -> Notice:
     others = [name for name in names if name != sheet]
     return Notice(
         f"The sheet {quoted(sheet)} was read. The workbook also has "
-        f"{listed([quoted(name) for name in others], most=8)} (--sheet).",
+        f"{listed([quoted(name) for name in others], most=8)}.",
         tuple(Remedy(f"Read {quoted(name)}", {"sheet": name}) for name in others[:3]),
         urgent=is_guess,
+        flag="--sheet",
     )

@@ -12,15 +12,14 @@ from xml.etree import ElementTree
 from engine.errors import UserError
 from engine.progress import Progress
 from engine.tables import limits
+from engine.tables.merged_cells import Span, overlapping_chunks, spans_in_xlsx
 from engine.tables.sheet_cells import Corners, protected
-
-Range = tuple[tuple[int, int], tuple[int, int]]  # two corners, each a row and a column from 0
+from engine.tables.words import column_count
 
 _CHUNK = 1_000_000
 _MAIN_PARTS = ("workbook.xml", "workbook.bin", "content.xml")
 _CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,4})(\d{1,9})"[^<>]*(?<!/)><(?!/)')
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,4})(\d{1,9})"')
-_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,4})(\d{1,9}):([A-Z]{1,4})(\d{1,9})"')
 _UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
@@ -53,20 +52,11 @@ def survey_workbook(path: Path, job: Progress) -> Survey:
     return survey
 
 
-def merged_ranges(path: Path, member: str | None, job: Progress) -> list[Range]:
+def merged_spans(path: Path, member: str | None) -> list[Span]:
     if member is None:
         return []
-    found, chunk = [], b""
     with _opened(path) as archive, archive.open(member) as file:
-        while more := file.read(_CHUNK):
-            job.check()
-            chunk = chunk[-200:] + more
-            if b"mergeCell" in chunk:
-                found += _MERGED.findall(chunk)
-    return [
-        ((int(top) - 1, _column_count(left) - 1), (int(bottom) - 1, _column_count(right) - 1))
-        for left, top, right, bottom in dict.fromkeys(found)
-    ]
+        return spans_in_xlsx(file)
 
 
 @contextmanager
@@ -102,26 +92,22 @@ def _sheet_members(archive: zipfile.ZipFile) -> dict[str, str]:
 
 
 def _corner(archive: zipfile.ZipFile, member: str, job: Progress) -> tuple[int, int]:
+    start = _start_of(archive, member)
+    stated = _DIMENSION.search(start) if len(start) == _CHUNK else None
+    if stated and int(stated[2]) * column_count(stated[1]) <= limits.MOST_SHEET_CELLS:
+        return int(stated[2]), column_count(stated[1])
+    # The stated size counts formatted empty cells too, so it is no ground for refusing.
     rows = columns = 0
     with archive.open(member) as file:
-        chunk = file.read(_CHUNK)
-        stated = _DIMENSION.search(chunk) if len(chunk) == _CHUNK else None
-        if stated and int(stated[2]) * _column_count(stated[1]) <= limits.MOST_SHEET_CELLS:
-            return int(stated[2]), _column_count(stated[1])
-        # The stated size counts formatted empty cells too, so it is no ground for refusing.
-        while chunk and rows * columns <= limits.MOST_SHEET_CELLS:
+        for chunk in overlapping_chunks(file):
             job.check()
             if cells := _CELL.findall(chunk):
                 letters, numbers = map(set, zip(*cells, strict=True))
                 rows = max(rows, *map(int, numbers))
-                columns = max(columns, *map(_column_count, letters))
-            more = file.read(_CHUNK)
-            chunk = more and chunk[-200:] + more
+                columns = max(columns, *map(column_count, letters))
+            if rows * columns > limits.MOST_SHEET_CELLS:
+                break
     return rows, columns
-
-
-def _column_count(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _has_uncomputed(xml: bytes) -> bool:

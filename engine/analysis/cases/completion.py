@@ -9,7 +9,7 @@ from engine.analysis.cases.trials import nearest_value
 from engine.analysis.cases.vocabulary import Vocabulary
 from engine.model.conditions import rule_of
 from engine.model.tree import Tree
-from engine.tables.values import fold
+from engine.tables.words import fold
 
 MOST_COMPLETIONS = 30
 MOST_LABELS_SEARCHED = 5_000  # between two keys

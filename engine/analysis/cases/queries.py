@@ -10,8 +10,7 @@ from engine.analysis.cases.pieces import NAMING_SIGN, Span, protected
 from engine.analysis.cases.vocabulary import Meanings, Vocabulary, shown_value
 from engine.phrases import listed, quoted
 from engine.tables.field import Kind
-from engine.tables.values import fold, nearest
-from engine.tables.words import excerpt
+from engine.tables.words import excerpt, fold, nearest
 
 MOST_CHOICES = 12
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 from engine.analysis.cases.pieces import ANY_SEPARATOR, in_quotes, protected, unquoted
@@ -12,7 +13,8 @@ from engine.tables.dates import looks_like_date
 from engine.tables.field import Field, Kind
 from engine.tables.numbers import looks_like_number
 from engine.tables.table import Table
-from engine.tables.values import fold, parse_value
+from engine.tables.values import parse_value
+from engine.tables.words import fold
 
 Case = Mapping[int, float]  # by position in `Tree.features`; NaN is a blank, and absent is unknown
 Meanings = dict[int, float]  # the columns that a word could be about, each with its value there
@@ -141,17 +143,23 @@ def read_value(field: Field, text: str) -> float | None:
     if field.kind is Kind.CATEGORY:
         value = parse_value(field, text)
     else:
-        value = _measure(text, field.kind, field.has_time, field.decimal, field.date_order)
+        spelling = field.has_time, field.decimal, field.date_order, field.magnitudes
+        value = _measure(text, field.kind, *spelling)
     return math.nan if value is None and fold(text) in (BLANK_WORD, "blank") else value
 
 
 @lru_cache(maxsize=256)
 def _measure(
-    text: str, kind: Kind, has_time: bool, decimal: str | None, date_order: str | None
+    text: str,
+    kind: Kind,
+    has_time: bool,
+    decimal: str | None,
+    date_order: str | None,
+    magnitudes: tuple[int, int] | None,
 ) -> float | None:
     """Read once for all the columns of one format."""
     field = Field("", kind, has_time=has_time, decimal=decimal, date_order=date_order)
-    return parse_value(field, text)
+    return parse_value(replace(field, magnitudes=magnitudes), text)
 
 
 def is_number(text: str) -> bool:
@@ -170,7 +178,7 @@ def owns_its_commas(field: Field, text: str) -> bool:
 
 
 def shown_value(field: Field, value: float) -> str:
-    return BLANK_WORD if math.isnan(value) else field.format(value)
+    return BLANK_WORD if math.isnan(value) else field.format_for_input(value)
 
 
 def _no_and_yes(field: Field) -> tuple[float, float] | None:

@@ -12,7 +12,8 @@ from engine import Options, UserError, read_table
 from engine.errors import Cancelled
 from engine.exports.formats import export
 from engine.exports.project import Project, load_project, save_project
-from engine.exports.scoring import score_file, write_scored
+from engine.exports.scored_files import write_scored
+from engine.exports.scoring import score_file
 from engine.learning.study import study_table
 from engine.progress import Progress
 

@@ -9,7 +9,8 @@ import openpyxl
 import pytest
 
 from engine import Options, Reading, UserError, grow, read_table
-from engine.exports.scoring import score_file, write_scored, write_scored_csv
+from engine.exports.scored_files import write_scored, write_scored_csv
+from engine.exports.scoring import score_file
 from engine.exports.workbook import write_sheet
 from tests.engine.exports.random_trees import write_csv
 

@@ -9,10 +9,11 @@ import pytest
 
 from engine.errors import UserError
 from engine.tables.field import Field, Kind
-from engine.tables.matching import match_columns, read_second, recode
+from engine.tables.matching import match_columns, read_second
 from engine.tables.reader import preview, read_pasted, reload, reread
 from engine.tables.reading import Reading
 from engine.tables.storage import StoredTable, from_stored, to_stored
+from engine.tables.values import recode
 
 HEADER = "name;price;grade;seen;class\n"
 ROWS = [f"p{i};{i},25;{i % 3 + 1};0{i % 9 + 1}/02/2024;{'ab'[i % 2]}\n" for i in range(12)]
