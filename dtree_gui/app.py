@@ -22,7 +22,8 @@ def main() -> int:
             "usage: dtree-gui [FILE]\n\nOpens the window, on a table or a .dtree project if given."
         )
         return 0
-    app = QApplication(sys.argv)
+    app = QApplication.instance() or QApplication(sys.argv)
+    assert isinstance(app, QApplication)
     app.setApplicationName("dtree")
     theme.follow_system(app)
     sys.setswitchinterval(SWITCH_INTERVAL)

@@ -12,7 +12,6 @@ from engine.learning.fitting import training_sample
 from engine.learning.study import Study
 from engine.learning.thresholds import thresholds
 from engine.model.options import Recipe
-from engine.progress import Progress
 
 MOST_CUTS = 600
 BINS = 24
@@ -41,13 +40,16 @@ def cut_curve(study: Study, report: NodeReport, figures: Figures) -> CutCurve | 
         return None
     shares = np.zeros(study.table.row_count)
     shares[report.portion.rows] = report.portion.shares
-    line = sample.dataset.entries(Progress())[column]
-    line = line[shares[line & layout.SLOT_MASK] > 0]
-    rows, ranks = line & layout.SLOT_MASK, line >> layout.RANK_SHIFT
-    known = int(np.searchsorted(ranks, layout.BLANK_RANK))
-    if not known or ranks[0] == ranks[known - 1]:
+    everything, ascending = (
+        sample.dataset.features[column].values,
+        sample.dataset.rows_at_ranks(column),
+    )
+    ranks = np.flatnonzero(shares[ascending] > 0)
+    blank = report.portion.rows[np.isnan(everything[report.portion.rows])]
+    rows, known = np.concatenate([ascending[ranks], blank]), len(ranks)
+    values = everything[rows[:known]]
+    if not known or values[0] == values[-1]:
         return None
-    values = sample.dataset.features[column].values[rows[:known]]
     targets, weights = sample.targets(rows), sample.weights(rows) * shares[rows]
     gains = _gains(values, targets, weights, recipe, len(sample.class_weights))
     places = _thinned(np.flatnonzero(np.isfinite(gains)), gains)

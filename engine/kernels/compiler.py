@@ -17,6 +17,7 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any, ParamSpec, TypeVar, get_args, get_type_hints
 
 import platformdirs
@@ -32,7 +33,7 @@ Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _kernels: list[Callable[..., Any]] = []
-_helpers: list[tuple[Callable[..., Any], dict[str, bool]]] = []
+_helpers: dict[Callable[..., Any], dict[str, bool]] = {}  # with their flags for numba
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
 _child: subprocess.Popen[bytes] | None = None
 _starting = threading.Lock()
@@ -52,19 +53,19 @@ def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
 
 def helper(function: Function) -> Function:
     """Called by kernels. It may not allocate, which spares it all reference counting."""
-    _helpers.append((function, {"_nrt": False}))
+    _helpers[function] = {"_nrt": False}
     return function
 
 
 def inlined(function: Function) -> Function:
     """A helper so small that a call would cost more than its body."""
-    _helpers.append((function, {"_nrt": False, "forceinline": True}))
+    _helpers[function] = {"_nrt": False, "forceinline": True}
     return function
 
 
 def allocating(function: Function) -> Function:
     """A helper that makes arrays or lists."""
-    _helpers.append((function, {}))
+    _helpers[function] = {"_nrt": True}
     return function
 
 
@@ -135,16 +136,24 @@ def _load(cache: bool) -> None:
         if _compiled:
             return
         import numba
-        from numba.extending import register_jitable
 
         for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
             importlib.import_module(f"{__package__}.{module.name}")
-        for function, flags in _helpers:
-            register_jitable(error_model="numpy", **flags)(function)
-        compile_for = functools.partial(numba.njit, cache=cache, nogil=True, error_model="numpy")
+        jit = functools.partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+        # The compiled code gets module namespaces of its own, in which helpers are compiled too.
+        functions = [*_kernels, *_helpers]
+        spaces = {function.__module__: dict(function.__globals__) for function in functions}
+        twins = {f: FunctionType(f.__code__, spaces[f.__module__]) for f in functions}
+        inner = {
+            f: jit(no_cpython_wrapper=True, **flags)(twins[f]) for f, flags in _helpers.items()
+        }
+        for space in spaces.values():
+            space |= {
+                name: inner.get(f, f) for name, f in space.items() if isinstance(f, FunctionType)
+            }
         usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
         try:
-            dispatchers = {function: compile_for()(function) for function in _kernels}
+            dispatchers = {function: jit(cache=cache)(twins[function]) for function in _kernels}
         finally:
             numba.config.CACHE_DIR = usual_folder
         for function, dispatcher in dispatchers.items():

@@ -5,11 +5,12 @@ weights in `sums[LEFT]`. It returns the best cut whose decrease exceeds `bar`, a
 position of the last row on the left, weight on the left); the position is -1 if there is none.
 """
 
+import math
 from typing import NamedTuple
 
 from engine.kernels.arrays import FloatGrid, Floats, Ints, Longs
 from engine.kernels.compiler import helper, inlined
-from engine.kernels.criteria import purity_of_terms, term
+from engine.kernels.criteria import n_log_n, purity_of_terms, term
 from engine.kernels.layout import (
     LEFT,
     LEFT_TERMS,
@@ -42,44 +43,28 @@ def _admits(line: Longs, position: int, left: float, sides: Sides, next_distinct
 
 @helper
 def count_cuts(line: Longs, cases: FloatGrid, sides: Sides, next_distinct: Ints) -> int:
-    count, left = 0, 0.0
-    for position in range(len(line) - 1):
-        left += cases[line[position] & SLOT_MASK, WEIGHT]
-        count += _admits(line, position, left, sides, next_distinct)
+    """How many cuts `_admits`."""
+    first, last, left, right = -1, len(line), 0.0, 0.0
+    while left < sides.least and first < len(line) - 1:
+        first += 1
+        left += cases[line[first] & SLOT_MASK, WEIGHT]
+    while right < sides.least and last > 0:
+        last -= 1
+        right += cases[line[last] & SLOT_MASK, WEIGHT]
+    count, between = 0, line[first : last + 1]
+    for position in range(len(between) - 1):
+        low, high = between[position] >> RANK_SHIFT, between[position + 1] >> RANK_SHIFT
+        if sides.widest_step:
+            # Rank 0 stands in where no look-up is needed, so that there is no branch to mispredict.
+            looked_up = low if high - low <= sides.widest_step else 0
+            count += (high > low) & (high >= next_distinct[looked_up & SLOT_MASK])
+        else:
+            count += high > low
     return count
 
 
 @helper
-def scan_one_sum(
-    line: Longs,
-    cases: FloatGrid,
-    sums: FloatGrid,
-    left: float,
-    sides: Sides,
-    next_distinct: Ints,
-    node: Summary,
-    bar: float,
-) -> tuple[float, int, float]:
-    """Squared error, and Gini on two classes, which is twice the squared error of 0 and 1."""
-    width = sums.shape[1]
-    shift = sums[sides.row, width - 1] / sides.weight
-    excess = sums[LEFT, width - 1] - shift * left
-    scale = width * sides.weight
-    best, limit = (0.0, -1, 0.0), bar / scale
-    for position in range(len(line) - 1):
-        slot = line[position] & SLOT_MASK
-        weight = cases[slot, WEIGHT]
-        left += weight
-        excess += weight * (cases[slot, TARGET] - node.mean - shift)
-        spread = left * (sides.weight - left)
-        if excess * excess > limit * spread and _admits(line, position, left, sides, next_distinct):
-            decrease = excess * excess / spread * scale
-            best, limit = (decrease, position, left), (decrease + node.tie) / scale
-    return best
-
-
-@helper
-def scan_classes(
+def scan_few_classes(
     line: Longs,
     cases: FloatGrid,
     sums: FloatGrid,
@@ -91,7 +76,79 @@ def scan_classes(
     entropy: bool,
     table: Floats,
 ) -> tuple[float, int, float]:
-    """Entropy, and Gini on any number of classes. A step's cost does not depend on how many."""
+    """A number target, or up to three classes: the sums then fit in registers.
+
+    A cut is measured by the squares of how far its left sums lie from their expected values. For
+    Gini and squared error that is the decrease. For entropy it is Pearson's chi-squared, which
+    the decrease can't exceed, so most cuts need no logarithms.
+    """
+    width, weight = sums.shape[1], sides.weight
+    three = width == 3
+    one, all_one = sums[LEFT, min(width - 1, 1)], sums[sides.row, min(width - 1, 1)]
+    two, all_two = (sums[LEFT, 2], sums[sides.row, 2]) if three else (0.0, 0.0)
+    all_zero = weight - all_one - all_two
+    scale_zero, scale_one, scale_two = (weight if width > 1 else 0.0), weight, weight
+    unsplit = 0.0
+    if entropy:
+        scale_zero = _chi_squared_scale(all_zero, weight)
+        scale_one = _chi_squared_scale(all_one, weight)
+        scale_two = _chi_squared_scale(all_two, weight)
+        unsplit = _entropy_purity(weight, all_one, all_two, table, node.whole)
+    share_one, share_two, scale_both = all_one / weight, all_two / weight, scale_zero + scale_one
+    best = (0.0, -1, 0.0)
+    for position in range(len(line) - 1):
+        slot = line[position] & SLOT_MASK
+        target, share = cases[slot, TARGET], cases[slot, WEIGHT]
+        left += share
+        if three:
+            one += share * target * (2.0 - target)
+            two += share * target * (target - 1.0) * 0.5
+            off_one, off_two = one - share_one * left, two - share_two * left
+            squares = scale_zero * (off_one + off_two) * (off_one + off_two)
+            squares += scale_one * off_one * off_one + scale_two * off_two * off_two
+        else:
+            one += share * (target - node.mean)
+            off_one = one - share_one * left
+            squares = scale_both * off_one * off_one
+        spread = left * (weight - left)
+        if squares > bar * spread and _admits(line, position, left, sides, next_distinct):
+            if entropy:
+                decrease = _entropy_purity(left, one, two, table, node.whole) - unsplit
+                decrease += _entropy_purity(
+                    weight - left, all_one - one, all_two - two, table, node.whole
+                )
+            else:
+                decrease = squares / spread
+            if decrease > bar:
+                best, bar = (decrease, position, left), decrease + node.tie
+    return best
+
+
+@inlined
+def _chi_squared_scale(total: float, weight: float) -> float:
+    return weight * weight / (total * math.log(2.0)) if total > 1e-12 * weight else 0.0
+
+
+@inlined
+def _entropy_purity(weight: float, one: float, two: float, table: Floats, whole: bool) -> float:
+    terms = n_log_n(weight - one - two, table, whole) + n_log_n(one, table, whole)
+    return terms + n_log_n(two, table, whole) - n_log_n(weight, table, whole)
+
+
+@helper
+def scan_many_classes(
+    line: Longs,
+    cases: FloatGrid,
+    sums: FloatGrid,
+    left: float,
+    sides: Sides,
+    next_distinct: Ints,
+    node: Summary,
+    bar: float,
+    entropy: bool,
+    table: Floats,
+) -> tuple[float, int, float]:
+    """A step costs the same for any number of classes: only its own class's terms change."""
     whole = node.whole
     terms, left_terms, right_terms = 0.0, 0.0, 0.0
     for label in range(sums.shape[1]):

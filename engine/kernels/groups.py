@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from engine.kernels.arrays import FloatGrid, Floats, IntGrid, Longs
 from engine.kernels.compiler import helper, inlined
-from engine.kernels.criteria import add_case, clear, purity_of_terms, term
+from engine.kernels.criteria import add_case, clear, n_log_n, purity_of_terms, term
 from engine.kernels.layout import (
     ALL,
     BLANKS,
@@ -60,11 +60,11 @@ def tally_categories(
 
 
 @inlined
-def _move_left(sums: FloatGrid, tally: FloatGrid, category: int, sign: float) -> float:
+def _move_left(sums: FloatGrid, tally: FloatGrid, category: int) -> float:
     width = sums.shape[1]
     for label in range(width):
-        sums[LEFT, label] += sign * tally[category, label]
-    return sign * tally[category, width]
+        sums[LEFT, label] += tally[category, label]
+    return tally[category, width]
 
 
 @inlined
@@ -94,6 +94,7 @@ def _judge(
 def best_grouping(
     tally: FloatGrid,
     ordering: IntGrid,
+    subsets: FloatGrid,
     sums: FloatGrid,
     blanks: float,
     rules: Rules,
@@ -102,7 +103,7 @@ def best_grouping(
 ) -> Grouping:
     """`tally` is cut to the categories present. The purity is `NO_PURITY` if nothing fits."""
     if rules.width > 2 and len(tally) <= MOST_CATEGORIES_TRIED_IN_FULL:
-        return _try_every_grouping(tally, ordering, sums, blanks, rules, node, table)
+        return _try_every_grouping(tally, ordering, subsets, sums, blanks, rules, node, table)
     best = Grouping(NO_PURITY, 0.0, 1)
     by_class = 1 if rules.width <= 2 else min(rules.width, MOST_CLASS_ORDERINGS)
     label = -1
@@ -124,28 +125,61 @@ def best_grouping(
 def _try_every_grouping(
     tally: FloatGrid,
     ordering: IntGrid,
+    subsets: FloatGrid,
     sums: FloatGrid,
     blanks: float,
     rules: Rules,
     node: Summary,
     table: Floats,
 ) -> Grouping:
-    best, best_members = Grouping(NO_PURITY, 0.0, 1), 0
-    clear(sums[LEFT])
-    members, left = 0, 0.0
-    # In Gray code order, each grouping differs from the last by one category.
-    for step in range(1, 1 << (len(tally) - 1)):
-        category = 0
-        while not step >> category & 1:
-            category += 1
-        members ^= 1 << category
-        left += _move_left(sums, tally, category, 2.0 * (members >> category & 1) - 1.0)
-        found = _judge(sums, left, blanks, rules, node, table)
-        if found.purity > best.purity + node.tie:
-            best, best_members = found, members
+    """A grouping's number has a bit for each category on the left, and the top one for blanks.
+
+    The last category stays on the right. Each loop runs over all groupings, so it is vectorised.
+    """
+    without_blanks = 1 << (len(tally) - 1)
+    count = without_blanks * (2 if blanks > 0.0 else 1)
+    amounts, lefts, rights = subsets[0, :count], subsets[1, :count], subsets[2, :count]
+    entropy, whole, least = rules.impurity == ENTROPY, node.whole, rules.min_leaf - C45_TIE
+    clear(lefts)
+    clear(rights)
+    for label in range(rules.width):
+        total = sums[ALL, label]
+        if total > 0.0:
+            _sum_subsets(tally[:-1, label], sums[BLANKS, label], amounts)
+            if entropy:
+                for members in range(count):
+                    lefts[members] += n_log_n(amounts[members], table, whole)
+                    rights[members] += n_log_n(total - amounts[members], table, whole)
+            else:
+                for members in range(count):
+                    lefts[members] += amounts[members] * amounts[members]
+                    rights[members] += (total - amounts[members]) * (total - amounts[members])
+    _sum_subsets(tally[:-1, rules.width], blanks, amounts)
+    best, bar, best_members = Grouping(NO_PURITY, 0.0, 1), NO_PURITY, 0
+    for members in range(count):
+        left, right = amounts[members], node.weight - amounts[members]
+        if entropy:
+            purity = lefts[members] - n_log_n(left, table, whole)
+            purity += rights[members] - n_log_n(right, table, whole)
+        else:
+            purity = (lefts[members] * right + rights[members] * left) / (left * right + 1e-300)
+        if purity > bar and min(left, right) >= least and members != without_blanks:
+            best = Grouping(purity, left, 1 if members < without_blanks else 0)
+            bar, best_members = purity + node.tie, members % without_blanks
     for category in range(len(tally)):
         ordering[SIDE, category] = 1 - (best_members >> category & 1)
     return best
+
+
+@helper
+def _sum_subsets(items: Floats, last_item: float, sums: Floats) -> None:
+    sums[0], size, position = 0.0, 1, 0
+    while size < len(sums):
+        item = items[position] if position < len(items) else last_item
+        without, including = sums[:size], sums[size : 2 * size]
+        for members in range(size):
+            including[members] = without[members] + item
+        size, position = 2 * size, position + 1
 
 
 @helper
@@ -164,7 +198,7 @@ def _scan_ordering(
     clear(sums[LEFT])
     left, best_position = 0.0, -1
     for position in range(len(tally) - 1):
-        left += _move_left(sums, tally, ordering[ORDER, position], 1.0)
+        left += _move_left(sums, tally, ordering[ORDER, position])
         found = _judge(sums, left, blanks, rules, node, table)
         if found.purity > best.purity + node.tie:
             best, best_position = found, position

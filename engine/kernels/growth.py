@@ -9,7 +9,7 @@ from engine.kernels.arrays import Bytes, FloatGrid, Floats, IntGrid, Ints, LongG
 from engine.kernels.compiler import helper, kernel
 from engine.kernels.criteria import summarise
 from engine.kernels.layout import BLANK_RANK, RANK_SHIFT, SLOT_MASK, Columns, Rules, Summary
-from engine.kernels.partition import divide_in_many, divide_in_two, gather_branch
+from engine.kernels.partition import divide, gather_branch
 from engine.kernels.scoring import (
     Scratch,
     choose_column,
@@ -98,13 +98,8 @@ def grow_nodes(
         parts = _assign_parts(
             line, cases, rules, columns, scratch, output, split, part_of, starts, part_weights
         )
-        size, known = stop - start, starts[parts]
-        for other in range(len(entries)):
-            line = entries[other, start:stop]
-            if parts == 2 and known == size:
-                divide_in_two(line, part_of, spare)
-            else:
-                divide_in_many(line, part_of, spare, starts[: parts + 1], cursors)
+        divide(entries, start, stop, part_of, spare, starts[: parts + 1], cursors)
+        known = starts[parts]
 
         largest = _share_blanks(part_weights[:parts], starts, rules, split, scratch.scores[column])
         # The largest goes deepest in the stack, so a long chain doesn't hold on to its ancestors.

@@ -2,24 +2,53 @@
 
 import numpy as np
 
-from engine.kernels.arrays import FloatGrid, Ints, LongGrid, Longs
+from engine.kernels.arrays import Flags, FloatGrid, Floats, Ints, LongGrid, Longs
 from engine.kernels.compiler import allocating, helper, kernel
-from engine.kernels.layout import SLOT_MASK, TARGET, WEIGHT
+from engine.kernels.layout import BLANK_RANK, RANK_SHIFT, SLOT_MASK, TARGET, WEIGHT
 
 
 @kernel
-def select_rows(entries: LongGrid, cases: FloatGrid, selected: LongGrid) -> None:
-    """Copy the entries of the rows that have weight into `selected`, which just fits them."""
-    for column in range(len(entries)):
-        line, kept, position = entries[column], 0, 0
-        while kept < selected.shape[1]:
-            selected[column, kept] = line[position]
-            kept += cases[line[position] & SLOT_MASK, WEIGHT] > 0.0
-            position += 1
+def select_rows(order: Ints, known: int, codes: Floats, chosen: Flags, line: Longs) -> None:
+    """Fill `line`, which just fits them, with one column's entries for the chosen rows.
+
+    `order` has the first row of each value as `~row`, and blanks from `known` on. A number's rank
+    is the position there of its first equal; a category's is its value in `codes`.
+    """
+    kept, position, rank = 0, 0, 0
+    while kept < len(line):
+        row = int(order[position])
+        is_new = row < 0
+        row = (~row if is_new else row) & SLOT_MASK
+        if len(codes) == 0:
+            rank = position if is_new else rank
+        elif is_new:
+            rank = int(codes[row])
+        rank = rank if position < known else BLANK_RANK
+        line[kept] = rank << RANK_SHIFT | row
+        kept, position = kept + (1 if chosen[row] else 0), position + 1
 
 
 @helper
-def divide_in_two(line: Longs, part_of: Ints, spare: Longs) -> None:
+def divide(
+    entries: LongGrid,
+    start: int,
+    stop: int,
+    part_of: Ints,
+    spare: Longs,
+    starts: Longs,
+    cursors: Longs,
+) -> None:
+    """Order a node's entries by part, in every column. The last part is that of shared blanks."""
+    for column in range(len(entries)):
+        line = entries[column, start:stop]
+        if len(starts) == 3 and starts[2] == stop - start:
+            _divide_in_two(line, part_of, spare)
+        else:
+            _divide_in_many(line, part_of, spare, starts, cursors)
+
+
+@helper
+def _divide_in_two(line: Longs, part_of: Ints, spare: Longs) -> None:
     """Each entry is written to both sides, because a branch here would be mispredicted."""
     left, right = 0, 0
     for position in range(len(line)):
@@ -33,7 +62,9 @@ def divide_in_two(line: Longs, part_of: Ints, spare: Longs) -> None:
 
 
 @helper
-def divide_in_many(line: Longs, part_of: Ints, spare: Longs, starts: Longs, cursors: Longs) -> None:
+def _divide_in_many(
+    line: Longs, part_of: Ints, spare: Longs, starts: Longs, cursors: Longs
+) -> None:
     for part in range(len(starts)):
         cursors[part] = starts[part]
     for entry in line:

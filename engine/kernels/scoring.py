@@ -9,9 +9,10 @@ from engine.kernels import layout
 from engine.kernels.arrays import FlagGrid, Flags, FloatGrid, Floats, IntGrid, Ints, LongGrid, Longs
 from engine.kernels.compiler import helper, inlined
 from engine.kernels.criteria import add_case, clear, n_log_n, purity
-from engine.kernels.cuts import Sides, count_cuts, scan_classes, scan_one_sum
+from engine.kernels.cuts import Sides, count_cuts, scan_few_classes, scan_many_classes
 from engine.kernels.groups import (
     NO_PURITY,
+    Grouping,
     TALLY_EXTRA_COLUMNS,
     best_grouping,
     tally_categories,
@@ -48,6 +49,7 @@ class Scratch(NamedTuple):
     scores: FloatGrid
     tally: FloatGrid
     ordering: IntGrid
+    subsets: FloatGrid
     sides: FlagGrid  # per column, whether each category present is in its second group
     average_gain: Floats  # one number
 
@@ -59,6 +61,7 @@ def new_scratch(rules: Rules, columns: Columns) -> Scratch:
         np.zeros((len(columns.category_count), layout.SCORE_COLUMNS)),
         np.empty((most_categories, rules.width + TALLY_EXTRA_COLUMNS)),
         np.empty((3, most_categories), np.int32),
+        np.empty((3, 1 << layout.MOST_CATEGORIES_TRIED_IN_FULL)),
         np.empty((len(columns.category_count), most_categories), np.bool_),
         np.zeros(1),
     )
@@ -87,31 +90,43 @@ def score_columns(
     losers_too: bool,
 ) -> None:
     """Fill `scratch.scores`. Unless `losers_too`, a column that can't win may go unscored."""
+    sums, table, ordering = scratch.sums, columns.nlogn, scratch.ordering
     only_the_best = not (losers_too or rules.by_ratio or rules.c45)
     bar = node.tie if rules.c45 else -1.0 - node.loss
+    # One long loop, because numba optimises everything below once more for each level of calls.
     for column in range(len(entries)):
         line, score = entries[column, start:stop], scratch.scores[column]
-        _score_column(line, cases, column, node, rules, columns, scratch, bar)
+        clear(score)
+        score[STATUS] = layout.ONE_VALUE
+        if line[0] >> RANK_SHIFT == line[-1] >> RANK_SHIFT:
+            continue
+        known, blanks = _sum_blanks(line, cases, node, rules, sums)
+        line = line[:known]
+        if line[0] >> RANK_SHIFT != line[-1] >> RANK_SHIFT:
+            score[STATUS] = layout.TOO_FEW_ROWS
+            if columns.category_count[column] == 0:
+                near, step = columns.next_distinct[column], columns.widest_step[column]
+                _score_cuts(line, cases, near, step, blanks, node, rules, table, sums, bar, score)
+            else:
+                present = tally_categories(line, cases, rules, node.mean, scratch.tally, ordering)
+                tally, subsets = scratch.tally[:present], scratch.subsets
+                if rules.two_groups:
+                    best = best_grouping(tally, ordering, subsets, sums, blanks, rules, node, table)
+                    sides = scratch.sides[column, :present]
+                    _score_groups(best, ordering, sides, node, rules, table, sums, score)
+                else:
+                    _score_values(tally, blanks, node, rules, table, sums, score)
+        if rules.two_groups and blanks > 0.0:
+            _score_blanks_alone(blanks, node, rules, table, sums, score)
         if only_the_best and score[STATUS] == COMPETES:
             bar = max(bar, score[GAIN] * node.weight)
 
 
 @inlined
-def _score_column(
-    line: Longs,
-    cases: FloatGrid,
-    column: int,
-    node: Summary,
-    rules: Rules,
-    columns: Columns,
-    scratch: Scratch,
-    bar: float,
-) -> None:
-    sums, score, table = scratch.sums, scratch.scores[column], columns.nlogn
-    clear(score)
-    score[STATUS] = layout.ONE_VALUE
-    if line[0] >> RANK_SHIFT == line[-1] >> RANK_SHIFT:
-        return
+def _sum_blanks(
+    line: Longs, cases: FloatGrid, node: Summary, rules: Rules, sums: FloatGrid
+) -> tuple[int, float]:
+    """Fill `sums[BLANKS]` and `sums[KNOWN]`; return the count of known rows and the blanks' weight."""
     known, blanks = len(line), 0.0
     clear(sums[BLANKS])
     regression = rules.impurity == SQUARED_ERROR
@@ -120,24 +135,7 @@ def _score_column(
         blanks += add_case(sums[BLANKS], cases, line[known], regression, node.mean)
     for label in range(rules.width):
         sums[KNOWN, label] = sums[ALL, label] - sums[BLANKS, label]
-    line = line[:known]
-    if line[0] >> RANK_SHIFT != line[-1] >> RANK_SHIFT:
-        score[STATUS] = layout.TOO_FEW_ROWS
-        if columns.category_count[column] == 0:
-            near, step = columns.next_distinct[column], columns.widest_step[column]
-            _score_cuts(line, cases, near, step, blanks, node, rules, table, sums, bar, score)
-        else:
-            present = tally_categories(
-                line, cases, rules, node.mean, scratch.tally, scratch.ordering
-            )
-            tally = scratch.tally[:present]
-            if rules.two_groups:
-                ordering, sides = scratch.ordering, scratch.sides[column]
-                _score_groups(tally, ordering, sides, blanks, node, rules, table, sums, score)
-            else:
-                _score_values(tally, blanks, node, rules, table, sums, score)
-    if rules.two_groups and blanks > 0.0:
-        _score_blanks_alone(blanks, node, rules, table, sums, score)
+    return known, blanks
 
 
 @inlined
@@ -183,12 +181,14 @@ def _score_cuts(
         for label in range(rules.width):
             sums[LEFT, label] = joined * sums[BLANKS, label]
         start = joined * blanks
-        if entropy or rules.width > 2:
-            cut = scan_classes(
+        if rules.width > 3:
+            cut = scan_many_classes(
                 line, cases, sums, start, sides, next_distinct, node, bar, entropy, table
             )
         else:
-            cut = scan_one_sum(line, cases, sums, start, sides, next_distinct, node, bar)
+            cut = scan_few_classes(
+                line, cases, sums, start, sides, next_distinct, node, bar, entropy, table
+            )
         decrease, position, left = cut
         if position >= 0 and (
             best_position < 0 or position < best_position or decrease > best + node.tie
@@ -235,23 +235,21 @@ def _score_values(
 
 @helper
 def _score_groups(
-    tally: FloatGrid,
+    best: Grouping,
     ordering: IntGrid,
     sides: Flags,
-    blanks: float,
     node: Summary,
     rules: Rules,
     table: Floats,
     sums: FloatGrid,
     score: Floats,
 ) -> None:
-    best = best_grouping(tally, ordering, sums, blanks, rules, node, table)
     if best.purity == NO_PURITY:
         return
     unsplit = purity(sums[ALL], node.weight, rules.impurity == ENTROPY, table, node.whole)
     _record(score, best.purity - unsplit, best.left_weight, 0.0, node)
     swap = ordering[layout.SIDE, 0]  # the first category's group is listed first
-    for category in range(len(tally)):
+    for category in range(len(sides)):
         sides[category] = ordering[layout.SIDE, category] != swap
     score[BLANK_SIDE] = best.blank_side ^ swap
 

@@ -82,7 +82,7 @@ class _Grower:
             self.rules = self.rules._replace(max_depth=deepest)
         self.columns = columns_of(sample, self.rules, progress, threads)
         self.large = max(len(portion.rows) / PIECES, SMALLEST_PIECE / len(sample.dataset.features))
-        self.all_weight = float(sample.weights(portion.rows) @ portion.shares)
+        self.all_weight = float((sample.weights(portion.rows) * portion.shares).sum())
         self.node_count, self.settled_weight = 0, 0.0
 
     def run(self, root: _Piece) -> None:

@@ -65,13 +65,22 @@ def root_of(
 ) -> tuple[LongGrid, FloatGrid, Branch]:
     """Entries and cases that the kernels may rearrange."""
     compiler.prepare(len(portion.rows) * len(sample.dataset.features), progress)
-    everything = sample.dataset.entries(progress, threads)
-    cases = np.zeros((everything.shape[1], 2))
+    dataset, orders = sample.dataset, sample.dataset.sort(progress, threads)
+    cases = np.zeros((orders.shape[1], 2))
     cases[portion.rows, layout.TARGET] = sample.targets(portion.rows)
     cases[portion.rows, layout.WEIGHT] = sample.weights(portion.rows) * portion.shares
-    count = int(np.count_nonzero(cases[:, layout.WEIGHT]))
-    entries = np.empty((len(everything), count), np.int64)
-    select_rows(everything, cases, entries)
+    chosen = cases[:, layout.WEIGHT] > 0
+    count = int(np.count_nonzero(chosen))
+    entries = np.empty((len(orders), count), np.int64)
+
+    def select(column: int) -> None:
+        progress.check()
+        values = dataset.features[column].values
+        codes = values if dataset.category_count[column] else values[:0]
+        codes = np.require(codes, requirements=["C", "W"])  # the kernel's one signature
+        select_rows(orders[column], dataset.known[column], codes, chosen, entries[column])
+
+    dataset.for_each_column(select, threads)
     return entries, cases, Branch(0, portion.depth, 0, count, count, count, 0.0)
 
 

@@ -60,4 +60,4 @@ class Visits:
             by_class = 1 + (tree.answers**2).sum(axis=1, keepdims=True) - 2 * tree.answers
         else:
             by_class = np.arange(counts.shape[1]) != tree.predicted_class[:, None]
-        return (counts * by_class**2) @ np.array(tree.class_weights)
+        return (counts * by_class**2 * tree.class_weights).sum(axis=1)

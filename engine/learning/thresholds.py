@@ -42,7 +42,7 @@ def midpoints(low: Floats, high: Floats) -> Floats:
 
 def _lowered_to_a_value(sample: Sample, column: int, middles: Floats) -> Floats:
     """C4.5's rule: the largest training value not above the middle, within its tolerance."""
-    rows = sample.dataset.sorted_rows(column)
+    rows = sample.dataset.rows_at_ranks(column)
     all_values = sample.dataset.features[column].values
     if len(sample.rows) < len(all_values):
         trained = np.zeros(len(all_values), bool)

@@ -176,7 +176,7 @@ class Tree:
     @cached_property
     def row_counts(self) -> Floats:
         """Real rows; fractional where blanks were shared."""
-        return self.totals @ np.reciprocal(self.class_weights) if self.is_weighted else self.weight
+        return (self.totals / self.class_weights).sum(axis=1) if self.is_weighted else self.weight
 
     @cached_property
     def answers(self) -> FloatGrid:

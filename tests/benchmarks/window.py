@@ -1,0 +1,135 @@
+"""The window's figures. Each scenario runs in a process of its own, as a launch does."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+import python_calamine
+import xlsxwriter
+
+import engine
+from tests.benchmarks import workloads
+from tests.benchmarks.measure import duration, heading, row, timed
+
+
+def probe(folder, scenario, *files, **settings):
+    private = {name: tempfile.mkdtemp(dir=folder) for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME")}
+    environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, **private, **settings}
+    command = [
+        sys.executable,
+        "-m",
+        "tests.benchmarks.window_probe",
+        scenario,
+        str(time.time()),
+        *files,
+    ]
+    done = subprocess.run(command, env=environment, capture_output=True, check=True, timeout=600)
+    found = json.loads(done.stdout)
+    assert "error" not in found, found
+    return found
+
+
+def written(frame, path):
+    frame.to_csv(path, index=False, float_format="%.10g")
+    return path
+
+
+def launching(folder):
+    empty, ours = (min(probe(folder, s)["window"] for _ in range(3)) for s in ("empty", "welcome"))
+    row("First window", f"{duration(ours)}, {ours / empty:.1f}× an empty PySide6 window")
+    found = probe(folder, "first_tree", XDG_CACHE_HOME=str(folder / "cache"))
+    row("First launch, to the weather tree", duration(found["first tree"]))
+    row("First launch, until the kernels are compiled", duration(found["compiled"]))
+    return {"compiling": found["compiling stall"]}
+
+
+def everyday(folder, table):
+    table = table or written(workloads.mixed(7_000), folder / "business.csv")
+    found = probe(folder, "open", table)
+    tree = found["table"] + found["tree"]
+    row(
+        f"`{table.name}`, from Open to tree / to verdict",
+        f"{duration(tree)} / {duration(tree + found['verdict'])}",
+    )
+    return {
+        "opening a small table": max(
+            found[f"{step} stall"] for step in ("table", "tree", "verdict")
+        )
+    }
+
+
+def workbook(folder):
+    frame, path = workloads.numeric(100_000), folder / "book.xlsx"
+    with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for line, cells in enumerate([frame.columns, *frame.round(9).itertuples(index=False)]):
+            sheet.write_row(line, 0, cells)
+    alone = timed(lambda: python_calamine.load_workbook(path).get_sheet_by_index(0).to_python())[0]
+    ours = timed(lambda: engine.read_table(path))[0]
+    row("Reading an xlsx of 100,000 × 20", f"{duration(ours)}, {ours / alone:.1f}× calamine alone")
+
+
+def exploring(folder):
+    found = probe(folder, "explore", written(workloads.numeric(100_000), folder / "medium.csv"))
+    row("Click a node, to its candidates, 100,000 rows (slowest of 5)", duration(found["click"]))
+    row("Moving the pruning slider, 100,000 rows (median / slowest)", _spread(found, "slider"))
+    row(
+        f"A frame of pan or zoom, {found['nodes']:,} nodes unfolded (median / slowest)",
+        _spread(found, "frame"),
+    )
+    row("Laying out those nodes, in the background", duration(found["unfold"]))
+    return {"laying out": found["unfold stall"]}
+
+
+def million(folder):
+    path = written(workloads.numeric(1_000_000), folder / "large.csv")
+    plain = timed(lambda: pd.read_csv(path), repeats=2)[0]
+    found = probe(folder, "million", path)
+    ratio = f"{found['table'] / plain:.1f}× `pandas.read_csv`"
+    row(
+        "CSV of 1,000,000 × 20, from Open to a browsable table",
+        f"{duration(found['table'])}, {ratio}",
+    )
+    row(
+        "… then to the automatic tree / then to its verdict",
+        f"{duration(found['tree'])} / {duration(found['verdict'])}",
+    )
+    row("… moving the pruning slider (median / slowest)", _spread(found, "slider"))
+    row(
+        "… Cancel while loading / growing",
+        " / ".join(duration(found[f"cancel {n}"]) for n in ("loading", "growing")),
+    )
+    if found["memory"]:
+        row(
+            "… peak memory, loaded / over the whole run",
+            f"{found['table memory'] / 1e9:.1f} GB / {found['memory'] / 1e9:.1f} GB",
+        )
+    steps = {
+        "loading": "table",
+        "growing": "tree",
+        "validating": "verdict",
+        "sorting": "sort",
+        "saving": "save",
+    }
+    return {f"{name} a million rows": found[f"{step} stall"] for name, step in steps.items()}
+
+
+def _spread(found, name):
+    return f"{duration(found[name])} / {duration(found[f'{name} worst'])}"
+
+
+def report(large, table):
+    heading("In the window", "Measured")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        stalls = launching(folder) | everyday(folder, table) | exploring(folder)
+        workbook(folder)
+        stalls |= million(folder) if large else {}
+    heading("Longest stall of the event loop while", "Measured")
+    for activity, stall in stalls.items():
+        row(activity, duration(stall))
