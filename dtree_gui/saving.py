@@ -63,19 +63,19 @@ class Saving(QObject):
     def save(self) -> bool:
         """False if the user chose no file."""
         path = self._document.project_path
-        return self._request(path) if path else self.save_as()
+        return self.save_to(path) if path else self.save_as()
 
     def save_as(self) -> bool:
         title = "Save Project, Rows Included" if self._document.table else "Save Project"
         suggested = suggested_path(self._document, PROJECT_SUFFIX)
-        return self._request(ask_destination(self._window, title, suggested, KINDS))
+        return self.save_to(ask_destination(self._window, title, suggested, KINDS))
 
     def save_copy(self) -> None:
         suggested = suggested_path(self._document, f" without rows{PROJECT_SUFFIX}")
         path = ask_destination(self._window, "Save a Copy Without Rows", suggested, KINDS)
-        self._request(path, is_copy=True)
+        self.save_to(path, is_copy=True)
 
-    def _request(self, path: Path | None, is_copy: bool = False) -> bool:
+    def save_to(self, path: Path | None, is_copy: bool = False) -> bool:
         if path is None:
             return False
         if (request := _Request(path, is_copy)) not in self._waiting:
