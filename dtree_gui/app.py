@@ -2,8 +2,10 @@
 
 import gc
 import importlib
+import math
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -38,17 +40,23 @@ def main() -> int:
 
 
 def _load_engine(window: MainWindow, path: Path | None) -> None:
+    from engine.kernels import compiler
+
     def load() -> None:
-        importlib.import_module("engine.kernels.compiler").start_compiling()
+        compiler.start_compiling()
         importlib.import_module("dtree_gui.workspace")
 
     def join_when_loaded() -> None:
+        loader.join(0.02)  # not a mere look: see `Jobs._give_way`
         if loader.is_alive():
             return
         timer.stop()
         if window.isVisible():
             window.workspace.start(path)
             gc.freeze()  # modules never die, so later collections needn't walk them
+            if path is None:  # while the user looks for a file
+                work = partial(compiler.prepare, math.inf)
+                window.workspace.document.jobs.start("kernels", work, lambda _: gc.freeze())
 
     loader, timer = threading.Thread(target=load, name="dtree imports"), QTimer(window, interval=10)
     timer.timeout.connect(join_when_loaded)

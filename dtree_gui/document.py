@@ -30,6 +30,7 @@ from engine.tables.table import Table
 TableChange = Callable[[Table, Progress], Table]
 
 REMEMBERED_TREES = 8  # so that undo is instant
+SLIDER_REST = 0.3  # seconds; testing every size that a drag passes would slow the drag
 CANCELLED = "Growing was cancelled. Choose Tree ▸ Grow Again, or change an option."
 
 
@@ -313,10 +314,14 @@ class Document(QObject):
             outcome.verdict = verdict
             self.verdict_changed.emit()
 
+        def test(progress: Progress) -> Verdict:
+            progress.pause(SLIDER_REST if study.fit.options.size else 0)
+            return verdict_on(study, progress)
+
         if outcome.verdict is None:
             self.jobs.start(
                 "verdict",
-                lambda progress: verdict_on(study, progress),
+                test,
                 take,
                 "Testing on unseen rows",
                 on_error=lambda message: take(Verdict(f"Not tested on unseen rows. {message}")),

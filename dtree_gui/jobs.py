@@ -1,11 +1,12 @@
 """Background work. In each lane the newest job wins, and results arrive on the window's thread."""
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from engine.errors import Cancelled, UserError
 from engine.progress import Progress
@@ -43,6 +44,8 @@ class Jobs(QObject):
         self._newest: dict[str, Job] = {}
         self._running: set[Job] = set()
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._pulse = QTimer(self, interval=10)
+        self._pulse.timeout.connect(self._give_way)
 
     def start(
         self,
@@ -63,6 +66,7 @@ class Jobs(QObject):
         job.thread = threading.Thread(target=self._run, args=(job, work), name=f"dtree {lane}")
         self._running.add(job)
         job.thread.start()
+        self._pulse.start()
         self.changed.emit()
 
     def drop(self, *lanes: str) -> None:
@@ -91,6 +95,13 @@ class Jobs(QObject):
         self.drop(*self._newest)
         for job in self._running:
             job.thread.join()
+
+    def _give_way(self) -> None:
+        """Some of Qt's own waits, such as `QTest.qWait`, keep the GIL, and would starve the jobs."""
+        if self._running:
+            time.sleep(0.002)
+        else:
+            self._pulse.stop()
 
     def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:
         try:

@@ -1,5 +1,6 @@
 """How a long job says where it is, and learns that it has been cancelled."""
 
+import time
 from collections.abc import Callable
 
 from engine.errors import Cancelled
@@ -22,6 +23,13 @@ class Progress:
         """Raise `Cancelled` if the job has been called off."""
         if self.cancel_flag[0]:
             raise Cancelled
+
+    def pause(self, seconds: float) -> None:
+        """Wait, unless the job is called off meanwhile."""
+        end = time.monotonic() + seconds
+        while time.monotonic() < end:
+            self.check()
+            time.sleep(0.02)
 
     def report(self, activity: str, share_done: float | None = None) -> None:
         self.check()

@@ -10,6 +10,7 @@ from engine.learning.growing import TreeTooLarge
 from engine.learning.pipeline import Stages, grow_and_prune
 from engine.learning.recipes import FEW_ROWS, recipe_for
 from engine.learning.risk import Risk
+from engine.learning.sampling import drawn_holdout
 from engine.learning.sequence import PruningSequence
 from engine.learning.sizing import MANY_ROWS, SizeCurve, Trials, fold_trials, validated
 from engine.model.options import METHODS, Options
@@ -20,6 +21,7 @@ TOO_FEW_TO_PRUNE = 20
 RARE_BELOW = 0.2  # the share of the rows outside the commonest class
 # On a small table a standard error is several points, which is too much to pay for fewer leaves.
 MOST_ERROR_CONCEDED = 0.015
+ROWS_TO_PICK_A_METHOD = 50_000  # the tree itself is always grown on every row
 AT_A_GLANCE = 10  # leaves
 SURE_LEAD = 3  # standard errors
 SMALL = 300  # rows, on which even a real pattern seldom validates beyond doubt
@@ -61,8 +63,14 @@ def choose(
 ) -> Choice:
     """Validate CART's pruning sequence and that of C4.5's pruned tree."""
     usual = options.without_pruning()
-    rivals = []
-    for method in ("cart", "c45"):
+    methods, rivals = ["cart", "c45"], []
+    if len(sample.rows) > 2 * ROWS_TO_PICK_A_METHOD:
+        share = ROWS_TO_PICK_A_METHOD / len(sample.rows)
+        trial = sample.subset(drawn_holdout(sample.dataset, sample.rows, share, options.seed))
+        progress.report("Choosing the method")
+        picked = choose(trial, holdout, options, progress.silent(), threads)
+        methods = [picked.stages.grown.recipe.method]
+    for method in methods:
         recipe = recipe_for(method, usual, sample)
         try:
             stages = grow_and_prune(sample, holdout, recipe, usual, progress, threads)

@@ -42,6 +42,7 @@ class Probe:
         return self.document.tree is not None and not self.document.is_stale
 
     def open(self):
+        wait_until(self.is_idle)
         rows = self.space.data.grid.model().rowCount
         self.measure("table", lambda: self.window.open_file(self.path), lambda: rows() > 0)
         self.found["table memory"] = peak_memory()
