@@ -1,41 +1,49 @@
 """The `dtree` command. It never loads Qt."""
 
-import io
+import errno
 import json
-import os
 import sys
+from argparse import Namespace
+from collections.abc import Sequence
 
+from engine.cli import console
 from engine.cli.arguments import build_parser
 from engine.errors import UserError
 
 MISTAKE, INTERRUPTED = 2, 130
+CLOSED_PIPE = errno.EPIPE, errno.EINVAL  # Windows reports the second
 
 
-def main() -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")  # Windows would write a pipe in its code page
-    arguments = build_parser().parse_args()
-    from engine.cli import (  # after parsing, so that --help needn't wait for pandas
-        commands,
-        reports,
-    )
-
+def main(words: Sequence[str] | None = None) -> int:
+    console.use_utf8()
+    arguments = build_parser().parse_args(words)
     try:
-        report = getattr(commands, arguments.command)(arguments)
-        if report and arguments.json:
-            print(json.dumps(report.facts(), ensure_ascii=False, allow_nan=False))
-        elif report:
-            sys.stdout.writelines(f"{line}\n" for line in report.lines)
-        sys.stdout.flush()
+        _run(arguments)
+        return 0
     except UserError as error:
-        print(f"dtree: {reports.with_flag(str(error), error.flag)}", file=sys.stderr)
-        return MISTAKE
+        problem = console.with_flag(str(error), error.flag)
     except MemoryError:
-        print("dtree: There is not enough memory for this.", file=sys.stderr)
-        return MISTAKE
+        problem = "There is not enough memory for this."
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:  # as under `| head`; the flush at exit must not fail again
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 0
+    except OSError as error:
+        if error.filename:  # not from standard output
+            raise
+        console.abandon(sys.stdout)
+        if error.errno in CLOSED_PIPE:  # as under `| head`
+            return 0
+        problem = f"The output could not be written: {str(error.strerror).lower()}."
+    console.say(f"dtree: {problem}")
+    return MISTAKE
+
+
+def _run(arguments: Namespace) -> None:
+    from engine.cli import commands  # after parsing, so that --help is instant
+
+    report = getattr(commands, arguments.command)(arguments)
+    if report and arguments.json:
+        # In ASCII, which survives a reader that assumes its code page, as PowerShell does.
+        print(json.dumps(report.facts(), allow_nan=False))
+    elif report:
+        sys.stdout.writelines(f"{line}\n" for line in report.lines)
+    sys.stdout.flush()

@@ -6,8 +6,6 @@ from pathlib import Path
 
 from engine.model.options import CRITERIA, METHODS, PRUNINGS
 
-EXPORT_FORMATS = ("rules", "sql", "python", "xlsx", "dot", "graphml")
-
 
 def build_parser() -> ArgumentParser:
     about = "Decision trees from spreadsheets. For the window, run dtree-gui."
@@ -36,15 +34,21 @@ def build_parser() -> ArgumentParser:
     explain = command("explain", "show a node's candidates", "project")
     explain.add_argument("--node", type=int, default=0, metavar="ID", help="the root if left out")
     classify = command("classify", "answer a typed case", "project")
-    classify.add_argument("case", metavar="CASE", help='such as "overcast, cool, normal, no wind"')
+    example = 'such as "overcast, cool, normal, no wind"'
+    classify.add_argument("case", nargs="+", metavar="CASE", help=example)
     predict = command("predict", "score every row of a second file", "project", "file")
     predict.add_argument("-o", "--output", type=Path, metavar="OUT.csv|OUT.xlsx")
-    export = command("export", "write the tree in another form", "project")
-    export.add_argument("--to", required=True, choices=EXPORT_FORMATS)
-    export.add_argument("-o", "--output", type=Path, required=True, metavar="OUT")
-    export.add_argument("--dialect", default="sqlite", help="sqlite, duckdb, postgres or spark")
-    export.add_argument("--table", default="data", metavar="NAME", help="that the SQL selects from")
+    _add_exporting(command("export", "write the tree in another form", "project"))
     return parser
+
+
+def _add_exporting(parser: ArgumentParser) -> None:
+    """The exporters check these names: importing them here would slow every command."""
+    add = parser.add_argument
+    add("--to", required=True, metavar="FORMAT", help="rules, xlsx, sql, python, dot or graphml")
+    add("-o", "--output", type=Path, required=True, metavar="OUT")
+    add("--dialect", metavar="NAME", help="of SQL: sqlite (if left out), duckdb, postgres or spark")
+    add("--table", metavar="NAME", help="that the SQL selects from; data if left out")
 
 
 def _add_reading(parser: ArgumentParser) -> None:
@@ -77,7 +81,7 @@ def _add_growing(parser: ArgumentParser) -> None:
     add("--min-leaf", type=float, metavar="ROWS")
     add("--min-gain", type=float, metavar="GAIN")
     add("--stop-on-holdout", action="store_true")
-    add("--holdout", type=_holdout, metavar="SHARE|COLUMN=VALUE")
+    add("--holdout", type=_holdout, metavar="SHARE|COLUMN=VALUE", help="such as 30%% or set=test")
     add("--prune", choices=PRUNINGS)
     add("--keep-ties", action="store_true", help="in reduced-error pruning")
     add("--confidence", type=float, metavar="CF", help="in pessimistic pruning; usually 0.25")
@@ -89,9 +93,10 @@ def _add_growing(parser: ArgumentParser) -> None:
 
 
 def _holdout(text: str) -> float | str:
+    if "=" in text:
+        return text
     try:
-        return text if "=" in text else float(text)
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
     except ValueError:
-        raise ArgumentTypeError(
-            f"{text!r} is neither a share such as 0.3 nor COLUMN=VALUE"
-        ) from None
+        problem = f"{text!r} is neither a share such as 0.3 or 30% nor COLUMN=VALUE"
+        raise ArgumentTypeError(problem) from None

@@ -2,10 +2,9 @@
 
 import io
 import sys
-import time
 from argparse import Namespace
-from collections.abc import Iterable
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from engine.analysis.candidates import report_on
@@ -13,46 +12,54 @@ from engine.analysis.cases.answer import classify_text
 from engine.analysis.evaluation import cross_validate, evaluate_study
 from engine.analysis.verdict import verdict_from
 from engine.cli import reports
+from engine.cli.console import new_progress, say, tell
 from engine.cli.reports import Report
 from engine.errors import UserError
-from engine.exports import formats
-from engine.exports.project import Project, load_project, save_project
-from engine.exports.scored_files import write_scored, write_scored_csv
+from engine.exports.project import Project, is_project, load_project, save_project
 from engine.exports.scoring import score_file
+from engine.learning.fitting import needs_holdout
 from engine.learning.sampling import holdout_marker
 from engine.learning.study import Study, study_table
 from engine.model.options import Options
-from engine.notices import Notice
-from engine.progress import Progress
 from engine.tables.reader import read_table
 from engine.tables.reading import Reading
 from engine.tables.table import Table
 
-QUIET_SECONDS = 1
-
 
 def describe(arguments: Namespace) -> Report:
-    table = read_table(arguments.file, _reading(arguments), _progress())
+    table = read_table(_table_path(arguments), _reading(arguments), new_progress())
     if not arguments.json:
-        _tell(table.notices)
+        tell(table.notices)
     return reports.table_report(table)
 
 
 def grow(arguments: Namespace) -> Report:
-    study = _study(arguments)
-    if arguments.output:
-        save_project(Project(study.tree, study), arguments.output, _progress())
+    path = arguments.output
+    if path and path.is_file() and not is_project(path):
+        raise UserError(
+            f"{path.name} is not a project, and would be overwritten. "
+            "Choose a name that ends in .dtree."
+        )
+    study = _study(*_table_and_options(arguments))
+    if path:
+        save_project(Project(study.tree, study), path, new_progress())
     return reports.tree_report(study)
 
 
 def evaluate(arguments: Namespace) -> Report:
-    study, progress = _study(arguments, arguments.fold_column), _progress()
-    folds = arguments.folds, arguments.fold_column
-    evaluation = evaluate_study(study, progress) if folds == (None, None) else None
-    evaluation = evaluation or cross_validate(study.table, study.fit.options, progress, *folds)
+    table, options = _table_and_options(arguments, arguments.fold_column)
+    folds, progress, evaluation = (arguments.folds, arguments.fold_column), new_progress(), None
+    if folds != (None, None):
+        if options.holdout and not needs_holdout(options):
+            say("The folds test every row, so --holdout plays no part in these figures.")
+        evaluation = cross_validate(table, options, progress, *folds)
+    # The verdict and its notices speak of the tree that `grow` would give.
+    study = _study(table, options)
+    evaluation = evaluation or evaluate_study(study, progress)
+    assert evaluation  # only a tree shaped by hand has none
     verdict = verdict_from(study, evaluation)
-    _tell(verdict.notices)
-    return reports.evaluation_report(evaluation, verdict.sentence)
+    tell(verdict.notices)
+    return reports.evaluation_report(study.tree, evaluation, verdict.sentence)
 
 
 def explain(arguments: Namespace) -> Report:
@@ -60,25 +67,29 @@ def explain(arguments: Namespace) -> Report:
     if study is None:
         name = arguments.project.name
         raise UserError(f"{name} was saved without its rows, which the candidates come from.")
-    return reports.node_report(study, report_on(study, arguments.node, _progress()))
+    return reports.node_report(study, report_on(study, arguments.node, new_progress()))
 
 
 def classify(arguments: Namespace) -> Report:
     project = load_project(arguments.project)
     table = project.study.table if project.study else None
-    return reports.answer_report(classify_text(project.tree, arguments.case, table))
+    return reports.answer_report(classify_text(project.tree, " ".join(arguments.case), table))
 
 
 def predict(arguments: Namespace) -> Report | None:
+    from engine.exports.scored_files import write_scored, write_scored_csv  # slow to import
+
     if arguments.json and not arguments.output:
         raise UserError("With --json, name a file for the scored rows: -o OUT.csv or -o OUT.xlsx.")
-    project, progress = load_project(arguments.project), _progress()
-    scored = score_file(project.tree, arguments.file, _reading(arguments), progress=progress)
-    _tell(scored.notices)
+    project, progress = load_project(arguments.project), new_progress()
+    path, reading = _table_path(arguments), _reading(arguments)
+    scored = score_file(project.tree, path, reading, progress=progress)
+    tell(scored.notices)
     if arguments.output:
-        write_scored(scored, arguments.output, progress, keep=[project.source_path])
+        keep = arguments.project, project.source_path
+        write_scored(scored, arguments.output, progress, keep)
         return reports.scoring_report(scored)
-    print(scored.summary, file=sys.stderr)
+    say(scored.summary)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(newline="")  # a line break inside a cell stays as it is
     write_scored_csv(scored, sys.stdout)
@@ -86,21 +97,36 @@ def predict(arguments: Namespace) -> Report | None:
 
 
 def export(arguments: Namespace) -> Report:
+    from engine.exports import formats  # slow to import
+
+    sql = {"dialect": arguments.dialect, "table_name": arguments.table}
+    sql = {name: value for name, value in sql.items() if value is not None}
+    if sql and arguments.to != "sql":
+        raise UserError("--dialect and --table belong to --to sql.")
     project, path = load_project(arguments.project), arguments.output
-    details = arguments.dialect, arguments.table, _progress()
-    formats.export(project.tree, arguments.to, path, *details, keep=[project.source_path])
+    keep = arguments.project, project.source_path
+    formats.export(project.tree, arguments.to, path, progress=new_progress(), keep=keep, **sql)
     return Report(lambda: {"output": str(path)}, [])
 
 
-def _study(arguments: Namespace, fold_column: str | None = None) -> Study:
-    options, progress = Options(**_given(Options, arguments)), _progress()
-    table = read_table(arguments.file, _reading(arguments), progress)
+def _table_path(arguments: Namespace) -> Path:
+    if is_project(arguments.file):
+        raise UserError(
+            f"{arguments.file.name} names a project, but a table such as a CSV file or a workbook "
+            "belongs here."
+        )
+    return arguments.file
+
+
+def _table_and_options(
+    arguments: Namespace, fold_column: str | None = None
+) -> tuple[Table, Options]:
+    options = Options(**_given(Options, arguments))
+    table = read_table(_table_path(arguments), _reading(arguments), new_progress())
     marker = holdout_marker(table, options.holdout)
     table = _without_bookkeeping(table, [fold_column, marker[0] if marker else None])
-    _tell(table.notices)
-    study = study_table(table, options, progress=progress)
-    _tell(study.notices)
-    return study
+    tell(table.notices)
+    return table, options
 
 
 def _without_bookkeeping(table: Table, names: list[str | None]) -> Table:
@@ -109,26 +135,15 @@ def _without_bookkeeping(table: Table, names: list[str | None]) -> Table:
     return table.with_use([name for name in real_names if name != table.reading.target], False)
 
 
+def _study(table: Table, options: Options) -> Study:
+    study = study_table(table, options, progress=new_progress())
+    tell(study.notices)
+    return study
+
+
 def _reading(arguments: Namespace) -> Reading:
     return Reading(**_given(Reading, arguments))
 
 
 def _given(kind: type, arguments: Namespace) -> dict[str, Any]:
     return {f.name: getattr(arguments, f.name) for f in fields(kind) if f.name in arguments}
-
-
-def _tell(notices: Iterable[Notice]) -> None:
-    for notice in notices:
-        print(reports.with_flag(notice.text, notice.flag), file=sys.stderr)
-
-
-def _progress() -> Progress:
-    """On a terminal, names each long step once."""
-    started, named = time.monotonic(), set()
-
-    def show(activity: str, share_done: float | None) -> None:
-        if activity not in named and time.monotonic() - started > QUIET_SECONDS:
-            named.add(activity)
-            print(f"{activity}…", file=sys.stderr)
-
-    return Progress(show if sys.stderr.isatty() else None)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import east_asian_width
 
 from engine.analysis.candidates import Candidate, NodeReport
 from engine.analysis.cases.answer import Answer
@@ -11,17 +12,24 @@ from engine.analysis.evaluation import Evaluation, holdout_scores
 from engine.analysis.explanation import headline, why
 from engine.analysis.metrics import ClassScores, NumberScores, Scores
 from engine.analysis.verdict import holdout_sentence
+from engine.cli.console import with_flag
 from engine.exports.scoring import Scored
 from engine.learning.study import Study
 from engine.model.conditions import branch_condition
 from engine.model.split import Split
 from engine.model.tree import Node, Tree
-from engine.phrases import counted, figure, percent
+from engine.phrases import counted, figure, percent, quoted, score_text
 from engine.tables.field import Kind
 from engine.tables.table import Table
 
 Facts = dict[str, Any]
 DEEPEST_INDENT = 40
+SCORE_TITLES = {
+    "gain": "gain",
+    "split_information": "split information",
+    "gain_ratio": "gain ratio",
+    "gini_index": "Gini index",
+}
 
 
 @dataclass(frozen=True)
@@ -32,14 +40,15 @@ class Report:
     lines: Iterable[str]
 
 
-def with_flag(message: str, flag: str) -> str:
-    return f"{message} ({flag})" if flag else message
-
-
 def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+        cells = zip(row, widths, strict=True)
+        yield "  ".join(cell + " " * (width - _width(cell)) for cell, width in cells).rstrip()
+
+
+def _width(text: str) -> int:
+    return len(text) + sum(east_asian_width(character) in "WF" for character in text)
 
 
 def table_report(table: Table) -> Report:
@@ -100,13 +109,22 @@ def _outline(tree: Tree) -> Iterator[str]:
     pending = [(tree.root, 0, tree.target.name)]
     while pending:
         node, depth, condition = pending.pop()
-        answer = figure(node.mean) if tree.is_regression else node.prediction
-        outcome = f" → {answer}" if node.is_leaf else ""
-        indent = "|  " * min(depth, DEEPEST_INDENT)
-        yield f"{indent}{condition}{outcome}  [{node.id}] {headline(node)}"
+        yield f"{'|  ' * min(depth, DEEPEST_INDENT)}{condition}{_outcome(node)}"
         if split := node.split:
             for child in reversed(node.listed(node.children)):
                 pending.append((child, depth + 1, branch_condition(split, child.branch).text()))
+
+
+def _outcome(node: Node) -> str:
+    """A leaf's answer is given once."""
+    if not node.is_leaf:
+        return f"  [{node.id}] {headline(node)}"
+    rows = counted(node.rows, "row")
+    if node.tree.is_regression:
+        spread = f", spread {figure(node.spread)}" if node.spread else ""
+        return f" → {figure(node.mean)}  [{node.id}] {rows}{spread}"
+    is_pure = (node.weights > 0).sum() == 1
+    return f" → {node.prediction}  [{node.id}] {rows if is_pure else headline(node)}"
 
 
 def _node_facts(node: Node) -> Facts:
@@ -131,11 +149,13 @@ def _split_facts(split: Split) -> Facts:
     }
 
 
-def evaluation_report(evaluation: Evaluation, sentence: str) -> Report:
-    facts = {"verdict": sentence, "design": evaluation.design, **score_facts(evaluation.scores)}
+def evaluation_report(tree: Tree, evaluation: Evaluation, sentence: str) -> Report:
+    target, leaves, design = tree.target.name, tree.leaf_count, evaluation.design
+    facts = {"target": target, "leaves": leaves, "verdict": sentence, "design": design}
+    about = f"A tree of {counted(leaves, 'leaf', 'leaves')} for {quoted(target)}"
     return Report(
-        lambda: facts,
-        [sentence, f"Tested by {evaluation.design}.", "", *score_lines(evaluation.scores)],
+        lambda: facts | score_facts(evaluation.scores),
+        [f"{about}, tested by {design}.", sentence, "", *score_lines(evaluation.scores)],
     )
 
 
@@ -191,15 +211,14 @@ def node_report(study: Study, report: NodeReport) -> Report:
         "impurity": report.impurity,
         "candidates": candidates,
     }
-    keys = (
-        ["gain"]
-        if study.tree.is_regression
-        else ["gain", "split_information", "gain_ratio", "gini_index"]
-    )
-    rows = [["column", *(key.replace("_", " ") for key in keys), "first branch", ""]]
+    is_regression = study.tree.is_regression
+    titles = {"gain": "fall in variance"} if is_regression else SCORE_TITLES
+    rows = [["column", *titles.values(), "first branch", ""]]
     for candidate, known in zip(report.candidates, candidates, strict=True):
         figures = candidate.figures
-        scores = ["-" if known[key] is None else f"{known[key]:.3f}" for key in keys]
+        scores = [
+            "-" if known[key] is None else score_text(known[key], is_regression) for key in titles
+        ]
         first = branch_condition(figures.split, 0).label(most=3) if figures else ""
         rows.append(
             [
@@ -209,7 +228,8 @@ def node_report(study: Study, report: NodeReport) -> Report:
                 "chosen" if candidate.chosen else candidate.excluded or "",
             ]
         )
-    return Report(lambda: facts, [headline(report.node), sentence, "", *aligned(rows)])
+    table = ["", *aligned(rows)] if candidates else []
+    return Report(lambda: facts, [headline(report.node), sentence, *table])
 
 
 def _candidate_facts(candidate: Candidate) -> Facts:
@@ -227,12 +247,12 @@ def _candidate_facts(candidate: Candidate) -> Facts:
 
 def answer_report(answer: Answer) -> Report:
     names = "prediction", "probabilities", "values", "path", "notes"
-    prediction = answer.prediction
-    shares = [f"{label} {percent(share)}" for label, share in answer.probabilities.items() if share]
-    first = (
-        f"{prediction} ({', '.join(shares)})" if isinstance(prediction, str) else figure(prediction)
-    )
+    rivals = [
+        f"{label}  {percent(share)}"
+        for label, share in sorted(answer.probabilities.items(), key=lambda item: -item[1])
+        if share and label != answer.prediction
+    ]
     return Report(
         lambda: {name: getattr(answer, name) for name in names},
-        [first, answer.explanation, *answer.notes],
+        [f"{answer.verdict} ({answer.support})", *rivals, answer.explanation, *answer.notes],
     )
