@@ -28,7 +28,7 @@ def replacing(path: PathLike, keep: Kept = (), is_project: bool = False) -> Iter
     """A stream whose bytes take the place of `path` once the block has ended without an error."""
     name = Path(path).name or str(path)
     target = Path(os.path.realpath(path))  # a link stays a link
-    partial = target.parent / f".dtree-{secrets.token_hex(4)}.tmp"
+    partial = target.parent / f"dtree-{secrets.token_hex(4)}.tmp"
     try:
         _check_destination(target, name, keep, is_project)
         with partial.open("xb") as stream:

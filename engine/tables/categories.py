@@ -16,6 +16,15 @@ from engine.tables.words import ALWAYS_BLANK, fold, tidy
 _WHOLE_WITH_ZEROS = re.compile(r"(-?\d+)[.,]00?")
 _PLAIN_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
+# Excel saves its two logical values in the language that it runs in.
+_TRUTH_WORDS = {
+    word: words[0]
+    for words in (
+        ("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"),
+        ("false", "falsch", "faux", "falso", "onwaar"),
+    )
+    for word in words
+}
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -96,6 +105,8 @@ class CategoryFinder:
 
 def _loose_keys(label: str) -> list[str | Decimal]:
     keys: list[str | Decimal] = [label.casefold(), "\0" + _without_stop(fold(label))]
+    if truth := _TRUTH_WORDS.get(label.casefold()):
+        keys.append("\1" + truth)
     if _PLAIN_NUMBER.fullmatch(label) and not re.search(r"[1-9]\d*,\d{3}$", label):
         keys.append(Decimal(label.replace(",", ".")))
     return keys

@@ -52,7 +52,7 @@ def is_among(texts: pa.Array, words: frozenset[str]) -> Mask:
 
 def spread(count: int, most: int) -> Indices:
     """Up to `most` positions, evenly spaced."""
-    return np.linspace(0, count - 1, min(count, most)).astype(np.int64)
+    return np.arange(count) if count <= most else np.arange(most) * (count - 1) // (most - 1)
 
 
 def in_slices(read: Callable[[pa.Array], Readings], texts: pa.Array, job: Progress) -> Readings:

@@ -51,7 +51,10 @@ _FORMS = [
         r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)",
     )
 ]
-_ANY_DATE = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", form) for form in _FORMS))
+# These could as well be amounts, versions or codes.
+TERSE_DATE = rf"^(?:\d\d?\.\d\d?\.\d\d|{_NAME}-\d\d)$"
+NUMBERED_DAY = r"^(?:[1-5]\d{4}|(?:19|20)\d\d[01]\d[0-3]\d)$"
+_ANY_DATE = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", form) for form in (*_FORMS, TERSE_DATE)))
 _EXCEL_DAY_OF_EPOCH = 25_569
 
 
@@ -65,9 +68,11 @@ def read_dates(texts: pa.Array, job: Progress) -> Readings:
 
 
 def read_dates_or_numbers(texts: pa.Array, job: Progress) -> Readings:
-    """For a column known to hold dates: also 20240131, a bare year and Excel's day numbers."""
+    """For a column known to hold dates: also `TERSE_DATE`, `NUMBERED_DAY` and a bare year."""
     texts = pc.replace_substring_regex(texts, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
     texts = pc.replace_substring_regex(texts, r"^([12]\d{3})$", r"\1-01-01")
+    texts = pc.replace_substring_regex(texts, r"^(\d\d?)\.(\d\d?)\.(\d\d)$", r"\1/\2/\3")
+    texts = pc.replace_substring_regex(texts, r"^(\pL+\.?-\d\d)$", r"1-\1")
     readings = read_dates(texts, job)
     serial = matches(texts, r"^[1-7]\d{4}(?:\.\d+)?$")
     days = to_numpy(pc.cast(texts.filter(serial), pa.float64())) - _EXCEL_DAY_OF_EPOCH

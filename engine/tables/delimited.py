@@ -1,88 +1,30 @@
 """Delimited text, and pasted cells, as a grid."""
 
-import codecs
 import csv
 import io
 import re
-import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from encodings.aliases import aliases
 from itertools import chain, zip_longest
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from engine.errors import UserError
 from engine.notices import Notice
-from engine.phrases import listed, quoted
+from engine.phrases import listed
 from engine.progress import Progress
 from engine.tables import limits
 from engine.tables.cells import Indices, matches, strings
+from engine.tables.decoding import BLOCK
 from engine.tables.grid import Grid, compact
 from engine.tables.numbers import looks_like_number
 from engine.tables.origin import Origin
-from engine.tables.words import nearest
 
-_BLOCK = 1_000_000
-_LONGEST_CELL = 4 * _BLOCK
-_CONTROL_CHARACTERS = bytes([*range(1, 9), *range(14, 27), *range(28, 32)])
 _FENCE = re.compile(r"(?m)^```\w*(?=\r?$)")  # around a table copied from a chat or a wiki
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-
-
-def find_encoding(path: Path, chosen: str | None, job: Progress) -> str:
-    if chosen:
-        try:
-            " ".encode(chosen)
-        except (LookupError, ValueError):
-            near = nearest(chosen, sorted({name.replace("_", "-") for name in aliases.values()}))
-            raise UserError(
-                f"There is no encoding {quoted(chosen)}. Did you mean {listed(near, 'or')}?"
-            ) from None
-        return chosen
-    import chardet  # slow to import
-
-    found = chardet.detect(_telling_bytes(path, job), max_bytes=sys.maxsize, prefer_superset=True)
-    if found["encoding"] is None:
-        raise UserError(f"{path.name} is not a table: it holds neither text nor a workbook.")
-    return found["encoding"]
-
-
-def _telling_bytes(path: Path, job: Progress) -> bytes:
-    """The parts of a file that bear on its encoding. All of a long one would hold up the window."""
-    telling = b""
-    with path.open("rb") as file:
-        while len(telling) < _BLOCK and (block := file.read(_BLOCK) + file.readline(_BLOCK)):
-            job.check()
-            if b"\0" in block:  # as in UTF-16, where every byte has its place
-                telling += block
-            elif not block.isascii() or b"\x1b" in block:
-                telling += block.translate(None, _CONTROL_CHARACTERS)
-    return telling
-
-
-def text_blocks(path: Path, encoding: str, job: Progress) -> Iterator[str]:
-    """The file's text in pieces that end with a line."""
-    size = path.stat().st_size
-    try:
-        with path.open("rb") as data, io.TextIOWrapper(data, encoding, newline="") as file:
-            while block := file.read(_BLOCK):
-                job.report("Reading the file", 0.5 * data.tell() / max(size, 1))
-                block += file.readline(_LONGEST_CELL)
-                if len(block) == _BLOCK + _LONGEST_CELL:
-                    raise UserError(f"{path.name} is not a table: it has a line of over 4 MB.")
-                yield block
-    except UnicodeError as error:
-        raise UserError(
-            f"{path.name} is not all {codecs.lookup(encoding).name} text. It may be cut off, "
-            "or need another encoding.",
-            flag="--encoding",
-        ) from error
 
 
 def read_delimited(blocks: Iterable[str], name: str, origin: Origin, job: Progress) -> Grid:
@@ -95,7 +37,8 @@ def read_delimited(blocks: Iterable[str], name: str, origin: Origin, job: Progre
         separator, first = separator or stated[1], first[stated.end() :]
     separator = separator or _find_separator(first)
     rows = _Rows(name, separator or _unused_mark(first))
-    for block in chain([first], blocks):
+    top = first.find("\n", 20_000) + 1  # enough to learn the rows' usual length from
+    for block in filter(None, chain([first[:top], first[top:]], blocks)):
         job.check()
         rows.add(block)
     rows.finish()
@@ -138,16 +81,21 @@ class _Rows:
         self._parts: list[dict[int, pa.Array]] = []
         self._usual_length = 0
         self._unfinished = ""
+        self._skips_spaces = False
         self._open_quotes: list[int] = []
         mark = f"\\x{{{ord(separator):x}}}"
         cell = f'(?:"(?:[^"]|"")*"|[^"{mark}\\r\\n]*)'
         self._well_quoted = f"^{cell}(?:[{mark}\\r\\n]{cell})*$"
-        csv.field_size_limit(2 * _LONGEST_CELL + 2 * _BLOCK)
+        # Programs write ="007" so that Excel keeps the zeros.
+        other = f"[^{re.escape(separator)}\\r\\n]"
+        self._text_formula = re.compile(f'=(?<!{other}=)("[\\w ./-]*")(?!{other})')
+        csv.field_size_limit(2 * (limits.LONGEST_LINE + BLOCK))
 
     def add(self, block: str) -> None:
         block, self._unfinished = self._unfinished + block.replace("\0", ""), ""
+        block = self._text_formula.sub(r"\1", block) if "=" in block else block
         if not self._add_regular(block):
-            self._add_irregular(block, is_last=len(block) > _LONGEST_CELL)
+            self._add_irregular(block, is_last=len(block) > limits.LONGEST_LINE)
 
     def finish(self) -> None:
         if self._unfinished:
@@ -204,6 +152,8 @@ class _Rows:
         return True
 
     def _add_irregular(self, block: str, is_last: bool) -> None:
+        # A quote may follow a space; and between spaces, a run of them is one separator.
+        self._skips_spaces = self.separator == " " or ' "' in block
         rows = self._split(list(io.StringIO(block, newline="")), is_last)
         if rows:
             lengths = list(map(len, rows))
@@ -240,4 +190,6 @@ class _Rows:
         return (*cells[:-1], *f'"{cells[-1][:-1]}'.split(self.separator))
 
     def _reader(self, lines: Iterable[str], strict: bool) -> Any:
-        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
+        return csv.reader(
+            lines, delimiter=self.separator, skipinitialspace=self._skips_spaces, strict=strict
+        )

@@ -13,7 +13,8 @@ from engine.errors import UserError
 from engine.notices import Notice
 from engine.progress import Progress
 from engine.tables import limits
-from engine.tables.delimited import find_encoding, read_delimited, text_blocks
+from engine.tables.decoding import find_encoding, text_blocks
+from engine.tables.delimited import read_delimited
 from engine.tables.frames import read_arff, read_parquet
 from engine.tables.grid import Grid
 from engine.tables.kinds import Untyped
@@ -98,7 +99,7 @@ def _explaining_failures(path: Path) -> Iterator[None]:
 
 
 def _read_text(path: Path, reading: Reading, job: Progress, top_only: bool) -> Layout | Grid:
-    encoding = find_encoding(path, reading.encoding, job)
+    encoding = reading.encoding or find_encoding(path, job)
     blocks = text_blocks(path, encoding, job)
     first = next(blocks, "").lstrip("\ufeff")
     for pattern, what in _OTHER_TEXTS.items():

@@ -16,6 +16,8 @@ from engine.tables.cells import Distinct, Indices, Mask, Readings, is_among, mat
 from engine.tables.column import HANDFUL, Column, two_values
 from engine.tables.conventions import Conventions, Verdict, fallback_for, magnitudes_of, settle
 from engine.tables.dates import (
+    NUMBERED_DAY,
+    TERSE_DATE,
     has_short_years,
     is_half_converted,
     read_dates,
@@ -64,9 +66,10 @@ class Typist:
             kind = source.declared
         hints: list[Notice] = []
         distinct = Distinct.of(source.cells, source.exact)
-        if kind is None and not source.declared and _holds_numbered_days(source.name, distinct):
+        if kind is None and not source.declared and _holds_terse_dates(source.name, distinct):
             kind = Kind.DATE
-            hints.append(say.numbered_days(source.name))
+            if matches(distinct.texts, NUMBERED_DAY).any():
+                hints.append(say.numbered_days(source.name))
         for attempt in _MEASURED:
             self.job.check()
             if kind is attempt or (kind is None and self._may_be(attempt, source, distinct)):
@@ -200,11 +203,11 @@ def _unit_of(source: Untyped, distinct: Distinct, known: bool) -> str:
     return shared_unit(distinct.texts) if known or len(distinct.texts) > HANDFUL else ""
 
 
-def _holds_numbered_days(name: str, distinct: Distinct) -> bool:
-    """Whether a column that is called a date holds 45292 or 20240101, as exports often do."""
+def _holds_terse_dates(name: str, distinct: Distinct) -> bool:
+    """Whether a column that is called a date holds 45292, 20240101, 1.4.24 or Apr-24."""
     if not _DATE_WORDS & set(name_words(name)):
         return False
-    numbered = matches(distinct.texts, r"^(?:[1-5]\d{4}|(?:19|20)\d\d[01]\d[0-3]\d)$")
+    numbered = matches(distinct.texts, f"(?i){TERSE_DATE}|{NUMBERED_DAY}")
     is_amount = {"to", "since", "sales", "total", "amount", "balance"} & set(name_words(name))
     return (
         not is_amount
@@ -218,9 +221,7 @@ def blanks_among(distinct: Distinct, readable: Mask) -> Mask:
     unread = distinct.texts.filter(~readable)
     blank = np.zeros(len(readable), bool)
     if len(unread):
-        blank[~readable] = is_among(unread, NUMBER_BLANKS) | matches(
-            unread, r"^[$€£¥] *-$|^- *[$€£¥]$"
-        )
+        blank[~readable] = is_among(unread, NUMBER_BLANKS)
     return blank
 
 
@@ -274,7 +275,8 @@ def type_columns(
     given = zip(_MEASURED, (reading.decimal, reading.date_order), strict=True)
     alone = Conventions(reading.decimal, reading.date_order, tuple(k for k, v in given if v))
     columns: list[Column] = []
-    pool = ThreadPoolExecutor(2)
+    # On short columns, two threads would only take turns at the interpreter.
+    pool = ThreadPoolExecutor(2 if len(sources[0].cells) > 10_000 else 1)
     try:
         untrained = (replace(source, trained=None) for source in sources)
         for column in pool.map(Typist(reading, alone, lines, job).column, untrained):

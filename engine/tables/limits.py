@@ -5,6 +5,7 @@ from engine.errors import UserError
 MOST_CELLS = 100_000_000
 MOST_COLUMNS = 16_384
 MOST_BYTES = 2_000_000_000
+LONGEST_LINE = 4_000_000
 MOST_CLASSES = 1_000
 # The workbook library keeps 32 bytes for each cell of a sheet's rectangle, filled or not.
 MOST_SHEET_CELLS = 50_000_000

@@ -11,21 +11,23 @@ import numpy as np
 import pyarrow.compute as pc
 
 from engine.progress import Progress
-from engine.tables.cells import Floats, Indices, matches, spread, to_numpy, trimmed
+from engine.tables.cells import Floats, Indices, Mask, is_filled, matches, spread, to_numpy, trimmed
 from engine.tables.field import Kind
-from engine.tables.grid import Grid
+from engine.tables.grid import Grid, rows_of
 from engine.tables.header import Header, sample_columns
 from engine.tables.numbers import read_numbers
 from engine.tables.profile import Profile, Row, shape_of
 
 _TAIL = 40
+_ROWS_TRIED = 2_000  # before a long table is added up in full
 _SUMS = (
     "totals?|totale|totaal|totaux|sums?|summe|gesamt|gesamtsumme|gesamtergebnis|insgesamt|somme"
-    "|suma|razem|subtotals?|sub-total|zwischensumme|итого|всего"
+    "|suma|razem|subtotals?|sub-total|zwischensumme|ergebnis|итого|всего"
     "|合计|总计|小计|合計|総計|小計|합계|총계|소계|계"
 )
 _STATISTICS = "average|avg|mean|median|min|max|minimum|maximum|count|overall|all|mittelwert|平均"
 _SUM_LABEL = rf"(?i)^\s*(?:(?:{_SUMS})(?:[\s:(].*)?|.*\s(?:{_SUMS}):?\s*)$"
+_GROUP_STATISTIC = r"(?i)^(.+) (?:average|count|mittelwert|anzahl|moyenne|promedio)$"
 _BARE_LABEL = re.compile(rf"(?i)(?:grand )?(?:{_SUMS}|{_STATISTICS}) ?:?")
 _NOTE = re.compile(
     r"(?i)[*†©]|# |\(?\d+ (?:rows?|records?)\b|end of |[^:]{2,30}:(?: |$)"
@@ -46,7 +48,7 @@ def find_margins(grid: Grid, header: Header, is_second: bool, job: Progress) -> 
     """In a second file, to be scored, whatever could be a case is kept."""
     data = np.arange(header.first_data, grid.height)
     found: list[LeftOut] = []
-    for find in (_repeated_headers, _second_table, _notes, _totals):
+    for find in (_repeated_headers, _second_table, _notes, _totals, _bare_subtotals):
         job.check()
         if len(data) > 1:
             for left_out in find(_Body(grid, header, data, job)):
@@ -170,7 +172,7 @@ def _totals(body: _Body) -> list[LeftOut]:
     labelled = np.zeros(len(body.data), bool)
     for column in {0, *[column for column, shape in shapes if shape is Kind.TEXT][:2]}:
         labelled |= matches(body.grid.columns[column], _SUM_LABEL)[body.data]
-    summaries = _summary_rows(body)
+    summaries = [*_summary_rows(body), *_group_statistics(body)]
     labelled[np.isin(body.data, summaries)] = True
     last = body.row(body.data[-1])
     others = [i for i, shape in enumerate(profile.shapes) if shape in (Kind.TEXT, Kind.DATE)]
@@ -180,7 +182,9 @@ def _totals(body: _Body) -> list[LeftOut]:
     )
     adds_up = np.zeros(len(body.data), bool)
     if suspects.any() and suspects.mean() <= 0.5:
-        adds_up = _adds_up(body, numeric[:12], suspects)
+        adds_up = _adds_up(body, body.data, numeric[:12], suspects)
+    if len(body.data) < 5:  # so few numbers add up by chance, and a full row is then data
+        adds_up &= body.grid.fill[body.data] < body.usual_fill
     certain = adds_up & labelled
     certain[:-1] = False
     certain[-1] &= sum(bool(last[i]) for i in others) <= 1
@@ -190,6 +194,36 @@ def _totals(body: _Body) -> list[LeftOut]:
         LeftOut(body.data[likely & ~certain & labelled], "a total", True),
         LeftOut(body.data[likely & ~labelled], "a total", True, could_be_case=True),
     ]
+
+
+def _bare_subtotals(body: _Body) -> list[LeftOut]:
+    """Rows without a word, whose numbers are the sums of the group above."""
+    top = body.data[:_ROWS_TRIED]
+    if np.count_nonzero(body.grid.fill[top] < body.usual_fill) < 2:
+        return []
+    shapes = list(zip(body.columns, body.profile(body.data).shapes, strict=True))
+    numeric = [column for column, shape in shapes if shape is Kind.NUMBER][:12]
+    worded = [body.grid.columns[c] for c, shape in shapes if shape in (Kind.TEXT, Kind.DATE)]
+    for rows in (top, body.data):
+        suspects = body.grid.fill[rows] < body.usual_fill
+        for column in worded:
+            suspects &= ~is_filled(rows_of(column, rows))
+        if not worded or not 2 <= suspects.sum() <= len(rows) / 3:
+            return []
+        if (adds_up := _adds_up(body, rows, numeric, suspects)).sum() < 2:
+            return []
+    return [LeftOut(body.data[adds_up], "a total", True)]
+
+
+def _group_statistics(body: _Body) -> list[int]:
+    """Rows such as "North Average" under one of "North", as Excel's Subtotal command adds."""
+    sparse = body.data[1:][body.grid.fill[body.data[1:]] < body.usual_fill]
+    rows = []
+    for column in body.grid.columns[:3]:
+        labelled = sparse[matches(column.take(sparse), _GROUP_STATISTIC)]
+        groups = pc.replace_substring_regex(column.take(labelled), _GROUP_STATISTIC, r"\1")
+        rows += labelled[to_numpy(pc.equal(groups, column.take(labelled - 1)))].tolist()
+    return rows
 
 
 def _summary_rows(body: _Body) -> list[int]:
@@ -226,13 +260,13 @@ def _summary_rows(body: _Body) -> list[int]:
     return rows
 
 
-def _adds_up(body: _Body, numeric: list[int], suspects: np.ndarray) -> np.ndarray:
+def _adds_up(body: _Body, rows: Indices, numeric: list[int], suspects: Mask) -> Mask:
     """Which suspects hold the sums of all other rows, or of those since the last suspect."""
     places = np.flatnonzero(suspects)
     votes = np.zeros((3, len(places)), int)
     for column in numeric:
         body.job.check()
-        texts = trimmed(body.grid.columns[column].take(body.data))
+        texts = trimmed(rows_of(body.grid.columns[column], rows))
         agrees = np.zeros(votes.shape, bool)
         for values in read_numbers(texts, None, body.job).values():
             stated = values[places]

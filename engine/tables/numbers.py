@@ -16,7 +16,7 @@ _CODES = (
     "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|KRW|RUB"
     "|SGD|HKD|TRY|AED|kr|zł|Kč|元|円|원"
 )
-_CURRENCY = rf"(?:(?:US|CA|AU|NZ|HK|[RACS])\$|[{_SYMBOLS}]|{_CODES})"
+_CURRENCY = rf"(?:(?:US|CA|AU|NZ|HK|[RACS])\$|[{_SYMBOLS}]|{_CODES}|Fr\.)"
 _UNIT_LETTERS = _SYMBOLS + _CODES.replace("|", "") + "%"
 _SIGNS = "+-() "
 
@@ -24,7 +24,7 @@ _SIGNS = "+-() "
 def _pattern(decimal: str, group: str) -> str:
     grouped = rf"[1-9]\d{{0,2}}(?:(?:[{group}]\d{{3}})+|(?:[ '’]\d{{3}})+)"
     lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if group == "," else ""
-    digits = rf"(?:(?:\d+|{grouped}{lakhs})(?:[{decimal}]\d*)?|[{decimal}]\d+)"
+    digits = rf"(?:(?:\d+|{grouped}{lakhs})(?:[{decimal}](?:\d*|--?))?|[{decimal}]\d+)"
     amount = rf"(?:{_CURRENCY} *{digits}|{digits}(?: *(?:%|{_CURRENCY}))?)"
     forms = (
         rf"(?:[-+] ?)?{amount}",
@@ -33,13 +33,14 @@ def _pattern(decimal: str, group: str) -> str:
         rf"\( *{amount} *\)",
         rf"{_CURRENCY} *(?:[-+]{digits}|\({digits}\))",
         rf"\({digits}\) *(?:%|{_CURRENCY})",
+        rf"{_CURRENCY} *-|- *{_CURRENCY}",  # zero, in Excel's accounting format
     )
     return f"^(?:{'|'.join(forms)})$"
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-# They agree with those on bare numbers, and compile much faster, which tells in a wide table.
-_BARE_PATTERNS = {".": r"^-?\d+(?:\.\d+)?$", ",": r"^-?(?:\d+|[1-9]\d{0,2}\.\d{3})$"}
+_BARE = r"^-?\d+(?:\.\d+)?$"
+_BARE_UNDER_COMMA = r"^-?(?:\d+|[1-9]\d{0,2}\.\d{3})$"
 _PLAIN = {mark: rf"^[-+]?\d+(?:[{mark}]\d+)?(?:[eE][-+]?\d+)?$" for mark in ".,"}
 _ANY_NUMBER = re.compile("|".join(_PATTERNS.values()))
 _WITH_UNIT = re.compile(
@@ -68,6 +69,8 @@ def read_numbers(texts: pa.Array, exact: Mask | None, job: Progress) -> Readings
 
 def shared_unit(texts: pa.Array) -> str:
     """The unit, such as kg, that follows most of these numbers; else an empty text."""
+    if not any(map(_WITH_UNIT.fullmatch, texts.take(spread(len(texts), 15)).to_pylist())):
+        return ""
     sample = texts.take(spread(len(texts), 200)).to_pylist()
     units = Counter(found[1] for text in sample if (found := _WITH_UNIT.fullmatch(text)))
     if len(units) != 1 or units.total() < 0.8 * len(sample):
@@ -88,8 +91,10 @@ def units_of(texts: pa.Array) -> pa.Array:
 
 def has_codes(texts: pa.Array, values: Floats) -> bool:
     """Whether some are digits that a number would change: leading zeros, or too many of them."""
-    zeros = texts.filter(pc.starts_with(texts, "0"))
-    zeros = zeros.filter(pc.invert(pc.starts_with(zeros, "0.")))
+    whole = values == np.floor(values)
+    if not whole.any():
+        return False
+    zeros = texts.filter(whole & to_numpy(pc.starts_with(texts, "0")))
     long = texts.filter(np.abs(values) >= 2.0**53)
     return bool(matches(zeros, r"^0\d+$").any() or matches(long, r"^\d+$").any())
 
@@ -143,9 +148,11 @@ def _usual_signs(texts: pa.Array) -> pa.Array:
 
 def _read_any(texts: pa.Array) -> Readings:
     texts = _usual_signs(texts)
+    is_bare = matches(texts, _BARE)
+    if matches(texts.filter(~is_bare), r"^(?:[^0-9-]*|-+)$").all():
+        return _read_bare(texts, is_bare)
     readings = {}
-    are_bare = matches(texts, r"^(?:-?\d+(?:\.\d+)?|[^0-9]*)$").all()
-    for decimal, pattern in (_BARE_PATTERNS if are_bare else _PATTERNS).items():
+    for decimal, pattern in _PATTERNS.items():
         fits = matches(texts, pattern)
         readings[decimal] = np.full(len(texts), np.nan)
         if fits.any():
@@ -153,8 +160,18 @@ def _read_any(texts: pa.Array) -> Readings:
     return readings
 
 
+def _read_bare(texts: pa.Array, is_bare: Mask) -> Readings:
+    """As the full patterns would, but those are slow to compile, which tells in a wide table."""
+    point, comma = np.full((2, len(texts)), np.nan)
+    point[is_bare] = _cast(texts.filter(is_bare), ".")
+    if (fits := matches(texts, _BARE_UNDER_COMMA)).any():
+        comma[fits] = _cast(pc.replace_substring(texts.filter(fits), ".", ""), ".")
+    return {".": point, ",": comma}
+
+
 def _convert(texts: pa.Array, decimal: str) -> Floats:
-    digits = pc.utf8_trim(texts, _SIGNS + _UNIT_LETTERS)
+    digits = pc.utf8_trim(pc.replace_substring(texts, "Fr.", ""), _SIGNS + _UNIT_LETTERS)
+    digits = pc.utf8_lpad(digits, 1, "0")
     marks = "." if decimal == "," else ","
     if matches(digits, "[ '’]").any():
         marks += " '’"
@@ -165,4 +182,5 @@ def _convert(texts: pa.Array, decimal: str) -> Floats:
         # Not a division: 7% must be the very value that 0.07 is.
         digits = pc.if_else(percent, pc.binary_join_element_wise(digits, "e-2", ""), digits)
     values = _cast(digits, decimal)
-    return _finite(np.where(matches(texts, r"^[^0-9]*[-(]|-$"), -values, values))
+    is_negative = matches(texts, r"^[^0-9]*[-(]|[^.,-]-$")  # 12.- is twelve, with no cents
+    return _finite(np.where(is_negative, -values, values))

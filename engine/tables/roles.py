@@ -20,8 +20,11 @@ IDENTIFIERS = "Identifiers: a different number in each row"
 MARGIN = "Notes beside the table"
 
 _ENOUGH_ROWS = 10
-_IDENTIFIER_WORDS = {"id", "no", "nr", "number", "key", "code", "#", "idx", "uid", "ref", "row"}
-_IDENTIFIER_ENDINGS = ("编号", "序号", "番号", "번호", "nummer", "номер")
+_IDENTIFIER_WORDS = {
+    *("id", "no", "nr", "number", "key", "code", "#", "idx", "uid", "ref", "row"),
+    *("phone", "telephone", "telefon", "téléphone"),
+}
+_IDENTIFIER_ENDINGS = ("编号", "序号", "番号", "번호", "nummer", "nr", "nr.", "номер")
 _TELLING_NAMES = {
     *("class", "target", "label", "churn", "churned", "survived", "outcome", "attrition"),
     *("exited", "diagnosis", "species", "klasse", "classe", "clase", "类别", "标签"),
@@ -51,6 +54,7 @@ def _identifier_doubt(name: str, values: Floats, lowest: float, highest: float) 
         words[-1] in _IDENTIFIER_WORDS
         or words[0] == "id"
         or fold(name) in ("index", "unnamed:0", "rowid", "userid", "customerid")
+        or fold(name).startswith("n°")
         or fold(name).endswith(_IDENTIFIER_ENDINGS)
     )
     if len(values) < (3 if named else _ENOUGH_ROWS) or lowest < 0:

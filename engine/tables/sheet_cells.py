@@ -5,11 +5,12 @@ Nothing heavy is imported here, so that the process starts at once.
 """
 
 import contextlib
+import gc
 import marshal
+import struct
 import sys
-from array import array
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ Message = tuple[Any, ...]
 # By sheet, the rows and columns that its cells span, where that is known beforehand.
 Corners = dict[str, tuple[int, int]]
 
-_CELLS_PER_MESSAGE = 40_000
+_CELLS_PER_MESSAGE = 20_000
 _MOST_MEMORY = 2_800_000_000
 _NAN = float("nan")
 
@@ -144,10 +145,12 @@ def _split(cells: tuple[Any, ...]) -> tuple[bytes | None, tuple[str, ...] | None
     if kinds == {str}:
         return None, cells
     if kinds <= {float, int}:
-        return array("d", cells).tobytes(), None
-    numbers = array("d", [cell if type(cell) in (float, int) else _NAN for cell in cells])
+        return struct.pack(f"{len(cells)}d", *cells), None
+    if kinds == {date}:
+        return None, tuple(map(date.isoformat, cells))
+    numbers = [cell if type(cell) in (float, int) else _NAN for cell in cells]
     texts = ["" if type(c) in (float, int) else c if type(c) is str else _text(c) for c in cells]
-    return numbers.tobytes(), tuple(texts)
+    return struct.pack(f"{len(cells)}d", *numbers), tuple(texts)
 
 
 def _text(cell: Any) -> str:
@@ -163,6 +166,7 @@ def _text(cell: Any) -> str:
 
 
 def main() -> None:
+    gc.disable()  # rows hold no cycles, and each collection would walk all their cells
     if sys.platform == "linux":
         import resource
 

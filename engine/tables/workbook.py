@@ -107,7 +107,8 @@ def _gather(
             blocks.append((np.array(content[0]), cells))
         elif kind == "merged":
             (merged,) = content
-        is_complete = kind == "end"
+        elif is_complete := kind == "end":
+            break  # without waiting for the child to free its memory
     job.check()
     if not is_complete:
         raise UserError(
@@ -150,7 +151,7 @@ def _fill_merged(
     """A cell that is merged down several rows belongs to each of them."""
     sources: dict[int, Indices] = {}
     places = []
-    for position, top, bottom in merged:
+    for position, top, bottom in sorted(merged):
         start, stop = np.searchsorted(lines, (top, bottom + 1))
         if stop - start > 1 and lines[start] == top and position in columns:
             if position not in sources:

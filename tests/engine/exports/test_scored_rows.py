@@ -86,8 +86,9 @@ def test_numbers_in_another_spelling(score, tmp_path):
 def test_dates_that_could_be_either_way_are_refused(score, tmp_path):
     tree = tree_of(tmp_path, [["day", "class"], *[["2024-01-20", "a"], ["2024-05-20", "b"]] * 3])
     rows = [["day", "n"], ["01/06/2024", 1], ["02/06/2024", 2]]
-    with pytest.raises(UserError, match="--date-order"):
+    with pytest.raises(UserError, match="day first") as refusal:
         score(rows, tree)
+    assert refusal.value.flag == "--date-order dmy or mdy"
     for order, expected in {"dmy": "b", "mdy": "a"}.items():
         scored = score(rows, tree, reading=Reading(date_order=order))
         assert scored.predictions.labels.tolist() == [expected] * 2
@@ -148,3 +149,13 @@ def test_what_excel_cannot_hold_is_refused(score, tmp_path):
     with pytest.raises(UserError, match="holds 1,048,576 rows"):
         write_sheet(io.BytesIO(), "Scored", [("a", 10, "")], [], 1_048_576)
     assert [path.name for path in tmp_path.iterdir()] == ["new.csv"]
+
+
+def test_a_row_with_too_many_cells_gets_no_answer(score, tmp_path):
+    sound = ["overcast", "high", "wind", "P"]
+    scored = score([[*HEADER, "play"], sound, ["sunny", "high", "high", "wind", "N"], sound])
+    shifted = as_rows(scored)[1]
+    assert (shifted["prediction"], shifted["probability"], shifted["rule"]) == ("", "", "")
+    assert "too many cells" in shifted["note"] and scored.noted_rows.tolist() == [1]
+    assert scored.summary.startswith("Scored 2 rows. Not scored: 1 row with too many cells. 100")
+    assert [row[5].value for row in as_cells(scored, tmp_path)] == ["P", None, "P"]

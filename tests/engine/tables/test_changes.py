@@ -105,7 +105,7 @@ def test_one_row_is_read_as_the_training_file_was(tmp_path, urgent):
     text = "New cases\nref\tMEMBER\tgrade \tunit_price\tseen\n007\tfalse\t2.0\t1,395\t01/02/2024\n"
     table, found = second(tmp_path, text)
     values = [field.format(part.values[0]) for field, part in zip(FIELDS, found, strict=True)]
-    assert values == ["1.3950", "2", "FALSE", "2024-02-01"]
+    assert values == ["1.395", "2", "FALSE", "2024-02-01"]
     assert (table.column("ref").text(0), urgent(table)) == ("007", "")
 
 
@@ -124,3 +124,32 @@ def test_a_blank_in_a_file_of_one_column_is_a_case(tmp_path):
 
 def test_an_edit_can_settle_a_question(read, shown):
     assert shown(read(TEXT).with_cell(0, "seen", "31/01/2024"))["seen"][1] == "2024-02-02"
+
+
+def test_reload_keeps_the_value_of_an_edit(read):
+    table = read(TEXT.replace("11,25", "1.100,25")).with_cell(0, "price", "1,395")
+    assert reload(table).column("price").values[0] == 1.395
+
+
+@pytest.mark.parametrize(
+    ("trained", "cell", "value"),
+    [("48000.5 91000", "52.000", 52000), ("1.25 2.5", "1,395", 1.395), ("1.5 4000", "1,395", 1395)],
+)
+def test_the_training_sizes_settle_a_second_file(read, tmp_path, trained, cell, value):
+    field = read("x,class\n" + "".join(f"{x},a\n" for x in trained.split())).column("x").field
+    _, (found,) = second(tmp_path, f"x\tnote\n{cell}\tnew\n", [field])
+    assert found.values.tolist() == [value]
+
+
+def test_logical_values_in_another_language(tmp_path):
+    _, (member,) = second(tmp_path, "member;n\nFALSCH;1\nVRAI;2\n", FIELDS[2:3])
+    assert member.values.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("end", "rows"),
+    [("Some,,,\n,notes are strewn about down here,,\n,,,too!\n", 4), ("9,,,\nsoon,,,\n", 6)],
+)
+def test_a_second_file_loses_its_notes_but_no_case(tmp_path, end, rows):
+    text = "unit price,grade,member,seen\n" + "5,1,true,2024-01-02\n" * 4
+    assert second(tmp_path, text + end)[0].row_count == rows

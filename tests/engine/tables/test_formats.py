@@ -1,7 +1,9 @@
 """Each format gives the same table, and what is no table is refused by name."""
 
+import shutil
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import openpyxl
 import pyarrow as pa
@@ -13,6 +15,7 @@ from engine.progress import Progress
 from engine.tables.reader import preview, read_pasted, read_table
 from engine.tables.reading import Reading
 
+WORKBOOKS = Path(__file__).with_name("workbooks")
 NAMES = ["town", "rate", "joined", "class"]
 ROWS = [
     ["Zürich", 1.395, date(2024, 1, 2), "yes"],
@@ -37,7 +40,8 @@ def workbook(path, sheets, change=lambda book: None):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_encodings_and_line_ends(read, shown, encoding, line_end):
-    assert shown(read(TEXT.replace("\n", line_end), encoding)) == shown(read(TEXT))
+    text = TEXT.replace("Genève", "Besançon")  # è alone is as likely a Czech č
+    assert shown(read(text.replace("\n", line_end), encoding)) == shown(read(text))
 
 
 def test_content_decides_the_format(tmp_path, read, shown):
@@ -113,17 +117,52 @@ def test_a_far_cell_is_survived_or_refused(tmp_path, read, shown):
         read_table(with_cell("ALL100000"))
 
 
-def test_open_document(tmp_path, shown):
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    rows = "".join(
-        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>"
-        for row in ("ab", "1x", "5y")
-    )
-    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<table:table table:name="s">{rows}</table:table>')
-    assert shown(read_table(tmp_path / "a.ods")) == {"a": ["1", "5"], "b": ["x", "y"]}
+@pytest.mark.parametrize("name", ["towns.xls", "towns.xlsb", "towns.ods"])
+def test_other_workbooks(read, shown, name):
+    """In the xls and the ods, the last two classes are one merged cell."""
+    assert shown(read_table(WORKBOOKS / name, Reading(decimal="."))) == shown(read(TEXT))
+
+
+def test_a_workbook_with_macros(tmp_path, read, shown):
+    plain = zipfile.ZipFile(workbook(tmp_path / "a.xlsx", {"s": [NAMES, *ROWS]}))
+    kinds = b"openxmlformats-officedocument.spreadsheetml.sheet.", b"ms-excel.sheet.macroEnabled."
+    with plain, zipfile.ZipFile(tmp_path / "a.xlsm", "w") as archive:
+        for name in plain.namelist():
+            archive.writestr(name, plain.read(name).replace(*kinds))
+        archive.writestr("xl/vbaProject.bin", bytes(600))
+    assert shown(read_table(tmp_path / "a.xlsm")) == shown(read(TEXT))
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.xls"])
+def test_a_workbook_with_a_password(tmp_path, name):
+    with pytest.raises(UserError, match=f"{name} is protected by a password"):
+        read_table(shutil.copy(WORKBOOKS / "protected.xlsx", tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Größe", "Gekündigt"]),
+        ("cp1252", ["Année", "Résilié"]),
+        ("cp1250", ["Płeć", "Wartość"]),
+        ("cp1251", ["Возраст", "Доход"]),
+        ("cp932", ["年齢", "はい"]),
+    ],
+)
+def test_a_few_letters_among_many_digits(read, encoding, names):
+    rows = "".join(f"{i * 37.25};{['open', 'closed'][i % 2]}\n" for i in range(60))
+    assert [c.name for c in read(";".join(names) + "\n" + rows, encoding).columns] == names
+
+
+@pytest.mark.parametrize("cell", ["x\x01", "é\x01", "`s`", "it's", "~a~"])
+def test_odd_characters_hide_neither_text_nor_separator(read, shown, cell):
+    table = read(f'"big ""one""",`n`\n{cell},1\ny,\n"say ""hi""",2\n')
+    assert shown(table) == {'big "one"': [cell, "y", 'say "hi"'], "`n`": ["1", "", "2"]}
+
+
+def test_codes_wrapped_for_excel(read, shown):
+    table = read('zip,n,note\n="01067",1,a="b"\n="80331",2,"=""c"""\n')
+    assert shown(table) == {"zip": ["01067", "80331"], "n": ["1", "2"], "note": ['a="b"', '="c"']}
 
 
 @pytest.mark.parametrize(
@@ -135,7 +174,6 @@ def test_open_document(tmp_path, shown):
         (b"PK\x03\x04" + bytes(200), "cut off"),
         (b"PAR1\x15\x00" + bytes(200), "cut off"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
-        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
         (b"%PDF-1.7\n", "PDF"),
         (b"<html><table></table></html>", "web page"),
         (bytes(range(256)) * 4, "not a table"),
@@ -156,7 +194,7 @@ def test_no_table(tmp_path, content, cause):
         ({"target": "clas"}, "Did you mean “class”"),
         ({"ignore": ["twon"]}, "Did you mean “town”"),
         ({"encoding": "utf-88"}, "Did you mean utf-8"),
-        ({"encoding": "ascii"}, "--encoding"),
+        ({"encoding": "ascii"}, "another encoding"),
         ({"header_row": 99}, "Row 99"),
         ({"number": ["rate"], "category": ["rate"]}, "two kinds"),
     ],

@@ -33,6 +33,9 @@ def one_column(cells, separator="\t", name="x"):
         (["7%", "12.5 %", "-3%"], ",", [0.07, 0.125, -0.03]),
         (["$5", "($1,200.50)", "-$3", "$-4", "5-"], ",", [5, -1200.5, -3, -4, -5]),
         (["5 €", "1.200,50 €"], ";", [5, 1200.5]),
+        ([" $-   ", " $(1,200.00)", "$3"], ",", [0, -1200, 3]),
+        (["- €", "12,- €", "3,50 €"], ";", [0, 12, 3.5]),
+        (["Fr. 12.–", "CHF 1’200.-", "Fr. 3.50", "-4.--"], ";", [12, 1200, 3.5, -4]),
         (["1e3", "2.5E-2", "１２"], ",", [1000, 0.025, 12]),
         ([f"{n}.5 kg" for n in range(12)], ",", [n + 0.5 for n in range(12)]),
     ],
@@ -69,14 +72,15 @@ def test_a_long_column_with_one_odd_cell(read, mark, odd):
 @pytest.mark.parametrize(
     ("cells", "flag", "answers"),
     [
-        (["1,395", "2,100"], "--decimal", ["1395", "1.3950"]),
+        (["1,395", "2,100"], "--decimal", ["1395", "1.395"]),
         (["01/02/2024", "03/04/2024"], "--date-order", ["2024-02-01", "2024-01-02"]),
     ],
 )
 def test_an_ambiguous_column_asks(read, shown, cells, flag, answers):
     table = read(one_column(cells))
     (notice,) = table.notices
-    assert notice.urgent and flag in notice.text and not table.column("x").used
+    assert notice.urgent and flag in notice.flag and "--" not in notice.text
+    assert not table.column("x").used
     assert not table.with_use(["x"], True).column("x").used
     assert [shown(read(one_column(cells), **r.reading))["x"][0] for r in notice.remedies] == answers
 
@@ -115,6 +119,22 @@ def test_times_and_zones(read, shown):
 def test_dates_written_as_numbers(read, shown):
     table = read(one_column(["45292", "20240102"], name="start date"))
     assert shown(table)["start date"] == ["2024-01-01", "2024-01-02"]
+
+
+@pytest.mark.parametrize("cells", [["1.4.24", "13.12.24"], ["Apr-24", "13-Dec-24"]])
+def test_terse_dates_in_a_column_of_dates(read, shown, cells):
+    assert shown(read(one_column(cells), date=["x"]))["x"] == ["2024-04-01", "2024-12-13"]
+
+
+def test_only_a_column_of_measurements_is_missed(read, urgent):
+    numbers = [str(1000 + 7 * i) for i in range(50)]
+    assert not read(one_column(numbers + [f"PC {i}" for i in range(20)])).notices
+    assert "holds many numbers" in urgent(read(one_column(numbers + [f"~{i}" for i in range(20)])))
+
+
+@pytest.mark.parametrize("name", ["Kundennr.", "N° client", "Phone"])
+def test_numbered_identifiers(read, name):
+    assert not read(one_column(range(1000, 1090, 7), name=name)).column(name).used
 
 
 def test_stray_words_become_blanks_and_are_named(read, urgent):
@@ -170,7 +190,14 @@ def test_too_many_classes(read):
 )
 def test_a_shown_number_can_be_typed_back(value, decimal):
     field = Field("x", Kind.NUMBER, decimal=decimal)
-    assert parse_value(field, field.format(value)) == value
+    assert parse_value(field, field.format_for_input(value)) == value
+
+
+def test_a_point_typed_into_a_column_of_decimal_commas(read):
+    table = read("rate;pay;class\n1,39;1.200,5;a\n1,4;52.000;b\n")
+    rate, pay = table.column("rate").field, table.column("pay").field
+    assert rate.format(1.395) == "1.395"
+    assert [parse_value(rate, "1.395"), parse_value(pay, "1.395")] == [1.395, 1395]
 
 
 @given(st.datetimes(), st.sampled_from([None, "dmy", "mdy"]))

@@ -35,6 +35,9 @@ WORDS = "sky,wind,play\n" + "sun,wind,no\nrain,calm,yes\nsun,calm,yes\nrain,wind
         HEADER + BODY + "(8 rows affected)\n",
         HEADER + BODY[:63] + HEADER + BODY[63:],
         HEADER + BODY[:63] + "Subtotal,,460,\n" + BODY[63:] + "Subtotal,,340,\nTotal,,800,\n",
+        HEADER + BODY[:63] + ",155,460,\n" + BODY[63:] + ",161,340,\n",
+        HEADER + BODY[:63] + "east Ergebnis,,460,\n" + BODY[63:] + "south Ergebnis,,340,\n",
+        HEADER + BODY[:63] + "east Average,,115,\n" + BODY[63:] + "south Average,,85,\n",
         HEADER + BODY + "\nproduct,price,stock\nbolt,3,50\nnut,1,70\n",
         "```csv\n" + HEADER + BODY + "```\n",
     ],
@@ -190,3 +193,16 @@ def test_data_that_resembles_a_header_or_a_total(read, text, first_names, rows):
 def test_a_key_beside_the_table_is_set_aside(read):
     table = read("a,b,,code,meaning\n1,x,,x,good\n3,y,,y,bad\n" + "5,x,,,\n7,y,,,\n" * 4)
     assert [column.name for column in table.columns if column.used] == ["a", "b"]
+
+
+def test_one_remedy_keeps_totals_and_notes(read):
+    text = HEADER + BODY + "Total,,800,\n\nSource: accounts\nPrinted: today\n"
+    (notice,) = read(text).notices
+    assert [remedy.label for remedy in notice.remedies] == ["Keep 3 rows as data"]
+    assert read(text, **notice.remedies[0].reading).row_count == 11
+
+
+@pytest.mark.parametrize("rows", [2, 3, 4])
+def test_a_few_rows_of_words_may_have_no_header(read, urgent, rows):
+    lines = ["sunny,hot,no\n", "rainy,mild,yes\n", "foggy,cool,yes\n", "rainy,cold,yes\n"]
+    assert "may be data" in urgent(read("".join(lines[:rows])))
