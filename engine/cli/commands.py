@@ -3,7 +3,7 @@
 import io
 import sys
 from argparse import Namespace
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -82,8 +82,9 @@ def predict(arguments: Namespace) -> Report | None:
     if arguments.json and not arguments.output:
         raise UserError("With --json, name a file for the scored rows: -o OUT.csv or -o OUT.xlsx.")
     project, progress = load_project(arguments.project), new_progress()
-    path, reading = _table_path(arguments), _reading(arguments)
-    scored = score_file(project.tree, path, reading, progress=progress)
+    # The tree settles kinds and roles, and the flags that grew it may name columns absent here.
+    reading = replace(_reading(arguments), target=None, ignore=(), number=(), category=(), date=())
+    scored = score_file(project.tree, _table_path(arguments), reading, progress=progress)
     tell(scored.notices)
     if arguments.output:
         keep = arguments.project, project.source_path

@@ -177,6 +177,12 @@ def test_predict_and_sql_give_the_same_answers(dtree):
     assert "".join(row[-1] for row in answers) == "NNPPPNPNPPPPPN"
 
 
+def test_predict_accepts_the_flags_that_grew_the_tree(dtree):
+    write("new.csv", "outlook,humidity,wind\nsunny,high,wind\n")
+    output = dtree.output("predict weather.dtree new.csv --target play --ignore temperature")
+    assert output.splitlines()[1].startswith("sunny,high,wind,N,1,")
+
+
 def test_the_help_names_every_format_and_dialect(dtree):
     words = dtree.output("export --help").replace(",", " ").split()
     assert {*FORMATS, *DIALECTS} <= set(words)
