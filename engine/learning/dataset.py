@@ -58,8 +58,8 @@ class Dataset:
 
     def rows_at_ranks(self, column: int, ranks: Longs | Ints | None = None) -> Ints:
         """By default, all the rows that have a value, in ascending order of it."""
-        assert self._orders is not None
-        order = self._orders[column]
+        # Not through the lock once sorted: `near_ranks` holds it while its threads come here.
+        order = (self.sort(Progress()) if self._orders is None else self._orders)[column]
         marked = order[: self.known[column]] if ranks is None else order[ranks]
         return marked ^ (marked >> 31)
 

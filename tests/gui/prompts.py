@@ -17,13 +17,14 @@ def choosing(path):
 
 @contextmanager
 def answering(button):
-    """Clicks that button in each question, and gives the list of what was asked."""
+    """Clicks that button, or with None each in turn, in each question, and lists what was asked."""
     asked, timer = [], QTimer(interval=5)
 
     def answer():
         if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
             asked.append(box.text())
-            box.button(QMessageBox.StandardButton[button]).click()
+            in_turn = box.buttons()[len(asked) % len(box.buttons())]
+            (box.button(QMessageBox.StandardButton[button]) if button else in_turn).click()
 
     timer.timeout.connect(answer)
     timer.start()

@@ -1,0 +1,229 @@
+"""A seeded random sequence of actions, many of them in the middle of background work.
+
+For a long run: DTREE_STEPS=10000 ./run test tests/gui/test_random_use.py
+"""
+
+import os
+import random
+
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QDoubleSpinBox,
+    QLineEdit,
+    QMenu,
+)
+
+from dtree_gui.samples import SAMPLES
+from engine.analysis.cases.answer import classify_text
+from engine.analysis.explanation import headline
+from engine.learning.study import study_table
+from tests.engine.random_tables import random_frame
+from tests.gui.prompts import answering, choosing
+
+STEPS = int(os.environ.get("DTREE_STEPS", 250))
+SEED = int(os.environ.get("DTREE_SEED", 0))
+KEYS = [Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space]
+TEXTS = ["sunny", "k1, smooth=0.3", "?", "on", "7", "-1.5", "", "<b>&", "teacher, age=30", "晴"]
+
+
+class User:
+    def __init__(self, start_app, folder):
+        self.start_app, self.folder, self.random = start_app, folder, random.Random(SEED)
+        self.app = start_app()
+        for name, classes, rows in [("classes", 3, 400), ("numbers", 0, 120), ("few", 2, 6)]:
+            random_frame(1, classes, True, rows).to_csv(folder / f"{name}.csv", index=False)
+        (folder / "broken.csv").write_bytes(b"")
+        self.actions = [
+            *[self.set_control] * 6,
+            *[self.pick_from_menu] * 6,
+            *[self.press_button] * 5,
+            *[self.use_canvas, self.undo_or_redo, self.edit_table, self.type_text] * 2,
+            *[self.slide, self.cancel, self.check_settled] * 2,
+            *(self.open_something, self.save, self.click_table),
+        ]
+
+    def step(self):
+        if not self.app.document.source:
+            self.app.space.opening.open_sample(self.random.choice(SAMPLES))
+        act = self.random.choice(self.actions) if self.random.random() > 0.01 else self.restart
+        with choosing(self.some_file()):
+            act()
+            self.app.qtbot.wait(self.random.choice([1, 1, 5, 30]))
+            self.close_dialogs()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        self.check_always()
+
+    def some_file(self):
+        names = ["classes.csv", "numbers.csv", "few.csv", "broken.csv", "saved.dtree", "out", None]
+        return (name := self.random.choice(names)) and self.folder / name
+
+    def live(self, kind, parent=None):
+        found = [
+            w
+            for w in (parent or self.app.window).findChildren(kind)
+            if w.isVisible() and w.isEnabled()
+        ]
+        return self.random.choice(found) if found else None
+
+    def set_control(self, parent=None):
+        if self.random.random() < 0.7:
+            if (choice := self.live(QComboBox, parent)) and choice.count():
+                choice.setCurrentIndex(self.random.randrange(choice.count()))
+        elif field := self.live(QDoubleSpinBox, parent):
+            field.stepBy(self.random.choice([-100, -1, 1, 3, 20]))
+
+    def pick_from_menu(self):
+        menu = self.random.choice(
+            [m for name, m in self.app.window.menus.items() if name != "Help"]
+        )
+        while menu:
+            menu.aboutToShow.emit()
+            entries = [
+                a
+                for a in menu.actions()
+                if a.isEnabled() and a.isVisible() and "Quit" not in a.text()
+            ]
+            if not entries:
+                return
+            entry = self.random.choice(entries)
+            menu = next(
+                (m for m in self.app.window.findChildren(QMenu) if m.menuAction() is entry), None
+            )
+        entry.trigger()
+
+    def press_button(self, parent=None):
+        button = self.live(QAbstractButton, parent)
+        opens_menu = (
+            getattr(button, "menu", lambda: None)()
+            or hasattr(button, "defaultAction")
+            and button.defaultAction()
+            and button.defaultAction().menu()
+        )
+        if button and not opens_menu:
+            button.click()
+
+    def click_somewhere(self, widget):
+        place = QPoint(
+            self.random.randrange(widget.width() + 1), self.random.randrange(widget.height() + 1)
+        )
+        QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=place)
+
+    def use_canvas(self):
+        self.app.space.bring_forward("tree")
+        canvas = self.app.space.tree_view.canvas
+        self.click_somewhere(canvas)
+        for key in self.random.choices(KEYS, k=3):
+            QTest.keyClick(canvas, key)
+
+    def click_table(self):
+        self.click_somewhere(self.app.space.data.grid.viewport())
+
+    def undo_or_redo(self):
+        menus = self.app.space.menus
+        self.random.choice([menus.undo, menus.undo, menus.redo]).trigger()
+
+    def edit_table(self):
+        model = self.app.space.data.grid.model()
+        if model.rowCount():
+            cell = (
+                self.random.randrange(model.rowCount()),
+                self.random.randrange(model.columnCount()),
+            )
+            model.setData(model.index(*cell), self.random.choice(TEXTS))
+
+    def type_text(self):
+        if line := self.live(QLineEdit):
+            line.selectAll()
+            line.insert(self.random.choice(TEXTS))
+            QTest.keyClick(line, Qt.Key.Key_Return)
+
+    def slide(self):
+        slider = self.app.space.prune.size_chooser.slider
+        if slider.isEnabled() and slider.isVisible():
+            slider.setValue(self.random.randint(0, slider.maximum()))
+
+    def cancel(self):
+        self.app.window.statusBar().cancel.click()
+
+    def open_something(self):
+        if self.random.random() < 0.5:
+            self.app.space.opening.open_sample(self.random.choice(SAMPLES))
+        else:
+            self.app.space.menus.open.trigger()
+
+    def save(self):
+        if self.app.document.source:
+            self.app.space.saving.save_to(self.folder / "saved.dtree")
+
+    def restart(self):
+        self.set_control()
+        if self.app.window.close():
+            self.app = self.start_app()
+
+    def close_dialogs(self):
+        while popup := QApplication.activePopupWidget():
+            popup.close()
+        for dialog in self.app.window.findChildren(QDialog):
+            if dialog.isVisible() and not dialog.inherits("QMessageBox"):
+                self.app.qtbot.wait(20)
+                self.set_control(dialog)
+                self.app.qtbot.wait(20)
+                self.press_button(dialog)
+                dialog.close()
+
+    def check_always(self):
+        document = self.app.document
+        if (study := document.study) and not document.is_stale:
+            assert (study.table, study.fit.options) == (document.table, document.options)
+            assert document.step is not None or study.edits == document.work.edits
+        assert not (document.is_stale and document.verdict)
+        assert (document.focus.node and document.focus.node.tree) is document.tree
+
+    def check_settled(self):
+        """Every view shows what the table and options on the screen give when worked out afresh."""
+        self.app.qtbot.wait(1)
+        self.app.settle()
+        document, space = self.app.document, self.app.space
+        assert not document.is_stale
+        if not document.study:
+            assert document.tree or document.problem or not document.source
+            return
+        assert space.grow.method.value == document.options.method
+        assert space.menus.target.choice.value == document.tree.target.name
+        if document.step is None:
+            fresh = study_table(document.table, document.options, document.work.edits).tree
+            assert outline(fresh) == outline(document.tree)
+            assert document.verdict.sentence in self.app.window.statusBar().verdict.text()
+        if space.tree_view.canvas.isVisible():
+            assert space.tree_view.canvas.scene.tree is document.tree
+        if space.node.isVisible():
+            assert space.node.headline.text() == headline(document.focus.node)
+        if space.what_if.isVisible() and space.what_if.answer:
+            self.app.qtbot.wait(300)  # typing is answered after a pause
+            self.app.settle()
+        if space.what_if.isVisible() and (answer := space.what_if.answer):
+            again = classify_text(document.tree, space.what_if.input.text(), document.table)
+            assert answer.prediction == again.prediction
+        rows = (
+            document.focus.row_filter.rows
+            if document.focus.row_filter
+            else range(document.table.row_count)
+        )
+        assert space.data.grid.model().rowCount() <= len(rows)
+
+
+def outline(tree):
+    return [(node.rows, node.prediction, not node.is_leaf and node.split) for node in tree.walk()]
+
+
+def test_nothing_breaks_and_nothing_stale_is_shown(start_app, tmp_path):
+    user = User(start_app, tmp_path)
+    with answering(None):
+        for _ in range(STEPS):
+            user.step()
+        user.check_settled()
