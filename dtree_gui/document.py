@@ -300,7 +300,8 @@ class Document(QObject):
 
     def _remember(self, study: Study) -> _Outcome:
         key = study.table, study.fit.options, study.edits
-        outcome = self._remembered[key] = self._remembered.pop(key, None) or _Outcome(study)
+        outcome = self._remembered.pop(key, _Outcome(study))
+        self._remembered[key] = outcome
         if len(self._remembered) > REMEMBERED_TREES:
             del self._remembered[next(iter(self._remembered))]
         return outcome

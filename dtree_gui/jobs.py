@@ -97,7 +97,7 @@ class Jobs(QObject):
             job.thread.join()
 
     def _give_way(self) -> None:
-        """Some of Qt's own waits, such as `QTest.qWait`, keep the GIL, and would starve the jobs."""
+        """Some of Qt's waits, such as `QTest.qWait`, keep the GIL and would starve the jobs."""
         if self._running:
             time.sleep(0.002)
         else:

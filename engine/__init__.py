@@ -13,7 +13,7 @@ _HOMES = {
     "grow": "engine.learning.fitting",
     "read_table": "engine.tables.reader",
 }
-__all__ = ["Options", "Reading", "Table", "Tree", "UserError", "grow", "read_table"]  # noqa: F822
+__all__ = ["Options", "Reading", "Table", "Tree", "UserError", "grow", "read_table"]
 
 
 def __getattr__(name: str) -> Any:

@@ -81,7 +81,7 @@ class ClassScores:
 
 
 def _diagonal_shares(counts: LongGrid) -> Floats:
-    return np.where(counts.sum(axis=1) > 0, np.diag(shares_of(counts * 1.0)), np.nan)
+    return np.where(counts.sum(axis=1) > 0, np.diag(shares_of(counts.astype(float))), np.nan)
 
 
 def _is_clearly_positive(gains: Floats) -> bool:

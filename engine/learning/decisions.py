@@ -56,7 +56,9 @@ class Decisions:
 def decided(stage: Stage, nodes: Any, actions: Any, columns: Any, *figures: Any) -> Decisions:
     """`actions` may be one for all, or flags that say which nodes were cut."""
     shape = np.shape(nodes)
-    wholes = [np.broadcast_to(v, shape).astype(np.int64) for v in (stage, nodes, actions, columns)]
+    wholes: list[Any] = [
+        np.broadcast_to(v, shape).astype(np.int64) for v in (stage, nodes, actions, columns)
+    ]
     return Decisions(*wholes, *(np.broadcast_to(v, shape).astype(float) for v in figures))
 
 

@@ -48,7 +48,11 @@ def totals_by_part(
     """The totals of the rows in each part. `class_count` is 0 for a number target."""
     if class_count:
         cells = parts * class_count + targets.astype(np.int64)
-        return np.bincount(cells, weights, part_count * class_count).reshape(-1, class_count) * 1.0
+        return (
+            np.bincount(cells, weights, part_count * class_count)
+            .astype(float)
+            .reshape(-1, class_count)
+        )
     totals = np.zeros((part_count, 3))
     totals[:, WEIGHT] = np.bincount(parts, weights, part_count)
     filled = totals[:, WEIGHT] > 0

@@ -3,6 +3,7 @@
 Each returns the new tree and its decisions.
 """
 
+import copy
 from dataclasses import replace
 from statistics import NormalDist
 from typing import Any
@@ -85,8 +86,7 @@ def pessimistic(
         return tree, NO_DECISIONS
     compiler.prepare(sample.cells, progress)
     columns = np.unique(tree.column[tree.branch_count > 0]).tolist()
-    shared = routes_of(tree, columns)
-    routes = type(shared)(*(array.copy() for array in shared))
+    routes = copy.deepcopy(routes_of(tree, columns))
     work = Pruned(
         routes,
         routes._replace(child_count=tree.branch_count.copy()),

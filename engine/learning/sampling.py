@@ -7,7 +7,7 @@ import numpy as np
 from engine.errors import UserError
 from engine.kernels.arrays import Longs
 from engine.learning.dataset import Dataset
-from engine.phrases import listed, quoted
+from engine.phrases import counted, listed, quoted
 from engine.tables.table import Table
 from engine.tables.values import parse_value
 
@@ -37,11 +37,8 @@ def drawn_holdout(dataset: Dataset, rows: Longs, share: float, seed: int) -> Lon
         order = order[np.bincount(labels)[labels] > 1]
     count = min(max(1, round(share * len(rows))), len(rows) - 1, len(order))
     if count < 1:
-        raise UserError(
-            f"No row can be held out: there are only {len(rows)}, and each is needed to grow the tree."
-            if len(rows) > 1
-            else "No row can be held out of a table with one row."
-        )
+        few = counted(len(rows), "row")
+        raise UserError(f"No row can be held out of {few}: the tree needs each to grow on.")
     return rows[np.sort(order[((np.arange(count) + 0.5) * len(order) / count).astype(np.int64)])]
 
 
@@ -118,9 +115,9 @@ def typed_weights(text: str) -> dict[str, float]:
             limits = f"{LIGHTEST_CLASS} to {HEAVIEST_CLASS:,}"
             raise UserError(f"The weight of {quoted(name.strip())} must be from {limits}.")
         weights[name.strip()], part = weight, ""
-    if part.strip(" ,"):
+    if rest := part.strip(" ,"):
         raise UserError(
-            f"Class weights are “balanced” or CLASS=WEIGHT,…; {quoted(part.strip(' ,'))} is neither."
+            f"Class weights are “balanced” or CLASS=WEIGHT,…; {quoted(rest)} is neither."
         )
     return weights
 

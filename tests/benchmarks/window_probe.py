@@ -8,6 +8,7 @@ import statistics
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
@@ -33,7 +34,7 @@ class Probe:
         act()
         wait_until(lambda: ticks.append(time.perf_counter()) or is_done())
         self.found[name] = ticks[-1] - ticks[0]
-        self.found[f"{name} stall"] = max(b - a for a, b in zip(ticks, ticks[1:], strict=False))
+        self.found[f"{name} stall"] = max(b - a for a, b in pairwise(ticks))
 
     def is_idle(self):
         return not self.document.jobs.is_busy()

@@ -98,13 +98,7 @@ class User:
 
     def press_button(self, parent=None):
         button = self.live(QAbstractButton, parent)
-        opens_menu = (
-            getattr(button, "menu", lambda: None)()
-            or hasattr(button, "defaultAction")
-            and button.defaultAction()
-            and button.defaultAction().menu()
-        )
-        if button and not opens_menu:
+        if button and not opens_menu(button):
             button.click()
 
     def click_somewhere(self, widget):
@@ -215,6 +209,12 @@ class User:
             else range(document.table.row_count)
         )
         assert space.data.grid.model().rowCount() <= len(rows)
+
+
+def opens_menu(button):
+    """A click on such a button would not return until the menu was closed."""
+    owners = [button, *button.actions()]
+    return any(owner.menu() for owner in owners if hasattr(owner, "menu"))
 
 
 def outline(tree):
