@@ -44,7 +44,7 @@ def verdict_from(study: Study, evaluation: Evaluation) -> Verdict:
         rows = counted(len(scores.actual), "row")
         sentence = f"With only {rows} to test on, there is no telling how it does on unseen rows."
         return Verdict(sentence, evaluation)
-    if np.ptp(scores.actual) == 0 and tree.root.is_leaf:
+    if np.ptp(np.append(scores.actual, scores.predicted)) == 0 and tree.root.is_leaf:
         return Verdict("Every row has the same answer, so there is nothing to test.", evaluation)
     is_useful = scores.beats_guessing
     if isinstance(scores, NumberScores):

@@ -97,7 +97,7 @@ def prune_pessimistically(
             as_tree += errors[child]
         heavy, as_branch = first + heaviest, as_leaf
         if routes.child_count[heavy]:
-            # Without blanks, the branch's own rows stay where they are: only the others need sending.
+            # Without blanks, the branch's own rows stay put: only the others need sending.
             adding = not data.has_blanks
             skip_start, skip_stop = (heavy_start, heavy_stop) if adding else (0, 0)
             sent, sent_weights = _join(rows, weights, 0, skip_start, skip_stop, len(rows), 1.0)

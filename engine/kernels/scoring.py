@@ -12,8 +12,8 @@ from engine.kernels.criteria import add_case, clear, n_log_n, purity
 from engine.kernels.cuts import Sides, count_cuts, scan_few_classes, scan_many_classes
 from engine.kernels.groups import (
     NO_PURITY,
-    Grouping,
     TALLY_EXTRA_COLUMNS,
+    Grouping,
     best_grouping,
     tally_categories,
 )
@@ -126,7 +126,7 @@ def score_columns(
 def _sum_blanks(
     line: Longs, cases: FloatGrid, node: Summary, rules: Rules, sums: FloatGrid
 ) -> tuple[int, float]:
-    """Fill `sums[BLANKS]` and `sums[KNOWN]`; return the count of known rows and the blanks' weight."""
+    """Fill `sums[BLANKS]` and `sums[KNOWN]`; return the known rows' count and blanks' weight."""
     known, blanks = len(line), 0.0
     clear(sums[BLANKS])
     regression = rules.impurity == SQUARED_ERROR

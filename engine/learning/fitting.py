@@ -13,7 +13,7 @@ from engine.learning.dataset import Dataset, Sample, dataset_of
 from engine.learning.decisions import Decisions, Stage
 from engine.learning.pipeline import grow_and_prune
 from engine.learning.recipes import asked_pruning, check_fits_target, recipe_for
-from engine.learning.risk import Risk, Visits, plain_risk
+from engine.learning.risk import Risk, plain_risk
 from engine.learning.sequence import PruningSequence
 from engine.learning.sizing import FEWEST_ROWS, SizeCurve, fold_trials, inner_folds, validated
 from engine.model.options import DEFAULT_HOLDOUT, METHODS, Options
@@ -56,7 +56,8 @@ class Fit:
 
 def grow(table: Table, target: str | None = None, options: Options | None = None) -> Tree:
     """The tree that predicts `target`, by default the table's own."""
-    return fit_table(table, target, options or Options()).tree
+    name = None if target is None else str(target)  # a frame's columns may be numbered
+    return fit_table(table, name, options or Options()).tree
 
 
 def needs_holdout(options: Options) -> bool:
@@ -186,12 +187,10 @@ def resized(fit: Fit, leaves: int) -> Fit:
 
 
 def size_curve(table: Table, fit: Fit, progress: Progress) -> SizeCurve | None:
-    """The pruning sequence on the rows that pruned the tree, or else cross-validated."""
+    """Never on the hold-out: once a size is picked from this curve, those rows are the test."""
     if fit.curve:
         return fit.curve
     sample, options, holdout = training_sample(table, fit), fit.options, fit.holdout_rows
-    if fit.holdout_played_a_part:
-        return validated(fit.sequence, [(fit.base, Visits(fit.base, sample, holdout, progress))])
     if len(sample.rows) < FEWEST_ROWS:
         return None
     compiler.prepare(sample.cells * len(inner_folds(sample, 0)), progress)

@@ -96,9 +96,11 @@ def pessimistic(
     )
     values = gather(sample.columns(columns), sample.rows)
     labels = sample.targets(sample.rows).astype(np.int32)
+    # Raising can bring a category to a two-group split that lacks it, where it counts as a blank.
+    has_blanks = len(tree.groups) > 0 or any(np.isnan(line).any() for line in values)
     made = prune_pessimistically(
         work,
-        Rows(values, labels, tree.recipe.shares_blanks, any(np.isnan(v).any() for v in values)),
+        Rows(values, labels, tree.recipe.shares_blanks, has_blanks),
         np.arange(len(labels), dtype=np.int32),
         sample.weights(sample.rows),
         Confidence(confidence, NormalDist().inv_cdf(1 - confidence)),

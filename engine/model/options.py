@@ -58,11 +58,12 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
-            if getattr(self, name) not in (None, *choices):
+            if getattr(self, name) not in (getattr(Options, name), *choices):
                 self._refuse(name, listed(list(choices), "or"))
         for name, least in _LEAST_WHOLE.items():
             value = getattr(self, name)
-            if value is not None and not (isinstance(value, Integral) and int(value) >= least):
+            is_default = value is getattr(Options, name)
+            if not (is_default or (isinstance(value, Integral) and int(value) >= least)):
                 self._refuse(name, f"a whole number, {least} or more")
         for name, (low, high) in _RANGES.items():
             value = getattr(self, name)
@@ -71,6 +72,8 @@ class Options:
                 self._refuse(
                     name, f"{low} or more" if high == math.inf else f"from {low:f} to {high}"
                 )
+        if not isinstance(self.class_weight, str | None):
+            self._refuse("class_weight", "“balanced”, or text such as “yes=1,no=3”")
         if isinstance(self.holdout, str):
             if "=" not in self.holdout:
                 self._refuse("holdout", "a share such as 0.3, or COLUMN=VALUE")

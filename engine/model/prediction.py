@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.errors import UserError
 from engine.kernels import compiler
 from engine.kernels.arrays import FlagGrid, FloatGrid, Floats, Ints, Longs
 from engine.kernels.routing import Routes, descend, tally_visits
@@ -41,7 +42,12 @@ class Predictions:
 
 
 def predict_table(tree: Tree, table: Table, progress: Progress | None = None) -> Predictions:
-    columns = [table.values_as(tree.features[column]) for column in tree.tested_columns]
+    columns = []
+    for field in (tree.features[column] for column in tree.tested_columns):
+        values, column = table.values_as(field), table.column(field.name)
+        if column.is_question and np.isnan(values).sum() > column.missing:
+            raise UserError(column.notices[0].text, column.notices[0].flag)
+        columns.append(values)
     return predict(tree, columns, np.arange(table.row_count), progress)
 
 

@@ -25,6 +25,7 @@ from engine.tables.kinds import Typist, Untyped
 from engine.tables.reading import Reading
 from engine.tables.words import distinct_names
 
+_SPANS = "interval", "period"
 _ARFF_DATE = re.compile(r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*$""")
 # The library would cut 1.5 down to 1 in an integer attribute; Weka doesn't.
 _ARFF_INTEGER = re.compile(r"(?im)^(\s*@attribute\s.*\s)integer\b[^{}'\"\n]*$")
@@ -39,9 +40,16 @@ def columns_of_frame(frame: Any, name: str) -> tuple[Column, ...]:
     for title, (_, series) in zip(distinct_names(map(str, frame)), frame.items(), strict=True):
         if series.dtype == object:
             series = series.infer_objects()
+        if series.dtype.kind == "m":
+            series = series.dt.total_seconds()
         if series.dtype.kind in "fiu":
             columns.append(_number_column(title, series))
             continue
+        # Arrow would give periods as ordinals, and can't decode the intervals of `pandas.cut`.
+        if series.dtype.name == "category" and series.cat.categories.dtype.name.startswith(_SPANS):
+            series = series.cat.rename_categories(str)
+        elif series.dtype.name.startswith(_SPANS):
+            series = series.map(str, na_action="ignore").astype("category")
         try:
             array = pa.array(series, from_pandas=True)
         except (pa.ArrowException, OverflowError):  # objects of several types
@@ -54,7 +62,7 @@ def columns_of_frame(frame: Any, name: str) -> tuple[Column, ...]:
 
 def _number_column(name: str, series: Any) -> Column:
     if series.dtype == np.float64:
-        values = np.ascontiguousarray(series.to_numpy())
+        values = series.to_numpy(copy=True)  # the frame may be changed afterwards
     else:
         values = series.to_numpy(np.float64, na_value=np.nan)
     notices: tuple[Notice, ...] = ()

@@ -132,3 +132,9 @@ def test_importance_is_the_share_of_impurity_removed():
     )
     tree = study_table(table_of(frame), Options("cart", min_leaf=1)).tree
     assert importance(tree) == [("a", pytest.approx(0.9)), ("b", pytest.approx(0.1))]
+
+
+def test_a_single_leaf_that_is_always_wrong_is_not_excused():
+    frame = pd.DataFrame({"x": [1.5, 2.5] * 30, "target": ["a"] * 30 + ["b"] * 30})
+    found = verdict(frame.assign(part=["old"] * 30 + ["new"] * 30), holdout="part=new")
+    assert found.sentence.startswith("0% right")

@@ -13,7 +13,7 @@ from engine.analysis.evaluation import holdout_scores
 from engine.analysis.pruning_steps import decision_text, pruning_reason, tree_after
 from engine.kernels.pessimistic import Confidence, pessimistic_errors
 from engine.learning.decisions import Action, Stage
-from engine.learning.fitting import fit_table, resized
+from engine.learning.fitting import fit_table, resized, size_curve
 from engine.learning.risk import training_loss
 from engine.learning.study import study_table
 from engine.model.prediction import rows_at
@@ -165,6 +165,18 @@ def test_class_weights_change_answers_but_not_counts():
         assert leaf.counts == pytest.approx([80, 20])
 
 
+def test_the_size_curve_never_looks_at_the_rows_that_will_test_the_size():
+    frame, options = random_frame(1, rows=200), Options("cart", prune="reduced-error")
+    frame["part"] = ["grow", "grow", "test", "grow"] * 50
+    flipped = frame.copy()
+    flipped.loc[frame["part"] == "test", "target"] = "c0"
+    curves = []
+    for table in map(table_of, (frame, flipped)):
+        fit = fit_table(table, "target", replace(options, holdout="part=test"))
+        curves.append(size_curve(table, fit, Progress()).validation.tolist())
+    assert curves[0] == curves[1]
+
+
 def churn(rows, seed=0):
     random = np.random.default_rng(seed)
     frame = pd.DataFrame(random.normal(size=(rows, 5)).round(2), columns=list("vwxyz"))
@@ -228,6 +240,9 @@ def test_auto_on_a_large_table_finds_the_signal():
         (2, {"holdout": 1.5}, "between 0 and 1"),
         (2, {"min_leaf": math.nan}, "min-leaf"),
         (2, {"method": "c5"}, "method must be"),
+        (2, {"method": None}, "method must be"),
+        (2, {"seed": None}, "seed must be"),
+        (2, {"class_weight": {"c0": 2}}, "class-weight must be"),
     ],
 )
 def test_options_that_cannot_be_met_name_their_cause(classes, options, cause):

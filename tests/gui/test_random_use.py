@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
 )
+from shiboken6 import isValid
 
 from dtree_gui.samples import SAMPLES
 from engine.analysis.cases.answer import classify_text
@@ -163,12 +164,11 @@ class User:
         while popup := QApplication.activePopupWidget():
             popup.close()
         for dialog in self.app.window.findChildren(QDialog):
-            if dialog.isVisible() and not dialog.inherits("QMessageBox"):
-                self.app.qtbot.wait(20)
-                self.set_control(dialog)
-                self.app.qtbot.wait(20)
-                self.press_button(dialog)
-                dialog.close()
+            for use in (self.set_control, self.press_button, QDialog.close):
+                if is_open(dialog):
+                    self.app.qtbot.wait(20)
+                if is_open(dialog):  # it closes by itself if its tree goes
+                    use(dialog)
 
     def check_always(self):
         document = self.app.document
@@ -209,6 +209,10 @@ class User:
             else range(document.table.row_count)
         )
         assert space.data.grid.model().rowCount() <= len(rows)
+
+
+def is_open(dialog):
+    return isValid(dialog) and dialog.isVisible() and not dialog.inherits("QMessageBox")
 
 
 def opens_menu(button):
