@@ -19,6 +19,7 @@ SCORE_NAMES = {
     "squared-error": "fall in variance",
 }
 MOST_NAMED = 4
+NAMED_OF_MANY = 2  # classes in a headline
 
 
 def headline(node: Node) -> str:
@@ -34,7 +35,7 @@ def headline(node: Node) -> str:
     codes.sort(key=lambda code: -node.weights[code])
     rest: list[int] = []
     if len(codes) > MOST_NAMED + 1:
-        codes, rest = codes[:MOST_NAMED], codes[MOST_NAMED:]
+        codes, rest = codes[:NAMED_OF_MANY], codes[NAMED_OF_MANY:]
     names = [_class_name(tree.classes[code]) for code in codes]
     parts = [f"{_some(node.counts[code])} {name}" for code, name in zip(codes, names, strict=True)]
     if rest:

@@ -28,7 +28,7 @@ def test_headlines_count_real_rows():
     numbers = frame_study({"x": list("aabb"), "y": [0.5, 0.5, 4.5, 4.5]}).tree.root
     assert headline(numbers) == "All 4 rows: mean 2.5, spread 2"
     many = frame_study({"x": list("ab") * 8, "y": list("abcdefgh") * 2}).tree.root
-    assert headline(many) == "All 16 rows: 2 a, 2 b, 2 c, 2 d, 8 in 4 other classes"
+    assert headline(many) == "All 16 rows: 2 a, 2 b, 12 in 6 other classes"
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from engine.tables.words import fold
 MOST_COMPLETIONS = 30
 MOST_LABELS_SEARCHED = 5_000  # between two keys
 PARTS_IN_AN_EXAMPLE = 3
+LEAVES_TRIED = 5  # the largest is often one question deep, which shows little of what to type
 
 
 def part_at(text: str, cursor: int) -> Span:
@@ -51,12 +52,13 @@ def _from_any_column(words: Vocabulary, start: str, given: Collection[int]) -> I
 
 
 def example_for(tree: Tree, words: Vocabulary, preferred: str = "") -> str:
-    """`preferred` if the tree understands it, or else a case on the way to its largest leaf."""
+    """`preferred` if the tree understands it, or else a case on the way to a large leaf."""
     if preferred and not ((line := read_line(words, preferred)).problems or line.notes):
         return preferred
-    largest = tree.node(int(tree.leaf_ids[tree.weight[tree.leaf_ids].argmax()]))
+    leaves = tree.leaf_ids[(-tree.weight[tree.leaf_ids]).argsort(kind="stable")[:LEAVES_TRIED]]
+    rules = (rule_of(tree.node(int(leaf)))[:PARTS_IN_AN_EXAMPLE] for leaf in leaves)
     return ", ".join(
         words.shortest(words.columns[condition.field.name], value)
-        for condition in rule_of(largest)[:PARTS_IN_AN_EXAMPLE]
+        for condition in max(rules, key=len)
         if (value := nearest_value(condition, None)) is not None
     )
