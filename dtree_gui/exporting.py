@@ -39,10 +39,15 @@ class Exporting(QObject):
         self._window, self._document, self._tree_view = window, document, tree_view
         tip = "Add the tree's prediction to each row of another file"
         self.score_action = action(
-            self, "Sco&re a File…", self.choose_file_to_score, None, "table-check", tip
+            self, "S&core a File…", self.choose_file_to_score, None, "table-check", tip
         )
         self.score_action.setIconText("Score")
         self.menu = QMenu("&Export", window)
+        tip = "Copy a picture of the whole tree, to paste into a document"
+        self.copy_picture = action(
+            self, "Copy Pictur&e", partial(self._copy, True), "Ctrl+Shift+C", tip=tip
+        )
+        self.menu.addAction(self.copy_picture)
         for title, whole in (
             ("Picture of the &Whole Tree", True),
             ("Picture of the Part in &View", False),
@@ -116,7 +121,7 @@ class Exporting(QObject):
     def _copy(self, whole: bool) -> None:
         def take(image: QImage) -> None:
             QApplication.clipboard().setImage(image)
-            self._document.informed.emit("The picture is on the clipboard.")
+            self._document.informed.emit("The picture is on the clipboard, ready to paste.")
 
         if picture := self._picture(whole):
             self._document.jobs.start(WRITING, lambda _: picture.image(), take, "Drawing")

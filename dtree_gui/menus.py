@@ -2,33 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
+from PySide6.QtWidgets import QToolBar, QToolButton
 
 from dtree_gui import theme
 from dtree_gui.dialogs.help import show_about, show_help
 from dtree_gui.panels.target import TargetChooser
-from dtree_gui.widgets.basics import action, caption, tooltip
+from dtree_gui.widgets.basics import Entries, action, caption, fill, tooltip
 
 if TYPE_CHECKING:
     from dtree_gui.workspace import Workspace
 
 Keys = QKeySequence.StandardKey
-Entries = Sequence[QAction | QMenu | None]  # None is a separator
-
-
-def fill(menu: QMenu, entries: Entries) -> None:
-    for entry in entries:
-        if entry is None:
-            menu.addSeparator()
-        elif isinstance(entry, QMenu):
-            menu.addMenu(entry)
-        else:
-            menu.addAction(entry)
 
 
 class Menus(QObject):
@@ -49,14 +38,14 @@ class Menus(QObject):
             action(
                 self,
                 f"&{space.tabs.tabText(n)}",
-                lambda n=n: space.tabs.setCurrentIndex(n),
+                partial(space.tabs.setCurrentIndex, n),
                 f"Alt+{n + 1}",
             )
             for n in range(space.tabs.count())
         ]
         panels = [dock.toggleViewAction() for dock in space.docks.values()]
         reset = action(self, "Reset &Layout", space.reset_layout)
-        compare = action(self, "&Compare Methods", lambda: space.bring_forward("compare"))
+        compare = action(self, "Compare &Methods", lambda: space.bring_forward("compare"))
         self._need_a_document = [*views, *panels, reset]
         self._need_rows = [compare, self.grow_again]
         contents: dict[str, Entries] = {
@@ -65,7 +54,10 @@ class Menus(QObject):
                 *(*space.data.file_actions, None, *space.saving.actions, None),
                 *(space.exporting.score_action, space.exporting.menu, None, leave),
             ],
-            "Edit": [self.undo, self.redo, None, paste, None, *space.data.edit_actions],
+            "Edit": [
+                *(self.undo, self.redo, None, space.exporting.copy_picture, paste, None),
+                *space.data.edit_actions,
+            ],
             "Tree": [
                 *space.shaping.actions,
                 None,
@@ -81,6 +73,7 @@ class Menus(QObject):
         }
         for title, entries in contents.items():
             fill(window.menus[title], entries)
+            window.menus[title].setToolTipsVisible(True)
         self.toolbar = self._toolbar(space)
         window.addToolBar(self.toolbar)
         self.toolbar.hide()

@@ -55,7 +55,7 @@ class Shaping(QObject):
         )
         self.clear = action(
             self,
-            "Re&move All Changes by Hand",
+            "Remove All Changes by &Hand",
             document.clear_edits,
             tip="Go back to the tree as it was grown and pruned",
         )

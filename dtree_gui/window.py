@@ -7,7 +7,7 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
@@ -17,6 +17,8 @@ from dtree_gui.widgets.notice_bar import NoticeBar
 
 if TYPE_CHECKING:
     from dtree_gui.workspace import Workspace
+
+ROOMY = QSize(1500, 920)
 
 
 class MainWindow(QMainWindow):
@@ -45,7 +47,14 @@ class MainWindow(QMainWindow):
         )
         geometry = preferences.settings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1500, 920)))
+            self._take_first_size()
+
+    def _take_first_size(self) -> None:
+        """The frame needs room too, or the verdict ends up below the edge of a small screen."""
+        room = self.screen().availableSize() * 0.9
+        self.resize(room.boundedTo(ROOMY))
+        if self.size() != ROOMY:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     @cached_property
     def workspace(self) -> Workspace:

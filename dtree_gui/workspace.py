@@ -14,16 +14,16 @@ from dtree_gui.menus import Menus
 from dtree_gui.opening import Opening
 from dtree_gui.panels.evaluation import EvaluationTab
 from dtree_gui.panels.grow import GrowPanel
-from dtree_gui.panels.node import NodePanel
+from dtree_gui.panels.node.panel import NodePanel
 from dtree_gui.panels.prune import PrunePanel
 from dtree_gui.panels.rules import RulesTab
-from dtree_gui.panels.what_if import WhatIfPanel
+from dtree_gui.panels.what_if.panel import WhatIfPanel
 from dtree_gui.saving import Saving
 from dtree_gui.shaping import Shaping
 from dtree_gui.table.view import DataView
 from dtree_gui.widgets.basics import scrolling
 from dtree_gui.widgets.dimming import StaleVeil
-from dtree_gui.widgets.dock import Dock
+from dtree_gui.widgets.dock import Dock, HeightFitter
 from dtree_gui.widgets.notice_bar import Message
 from dtree_gui.widgets.status_bar import StatusBar
 from dtree_gui.window import MainWindow
@@ -42,6 +42,7 @@ class Workspace(QObject):
         self.shaping = Shaping(window, document)
         self.tree_view = TreeView(document, self.shaping.actions)
         self.exporting = Exporting(window, document, self.tree_view)
+        self.tree_view.background_actions.append(self.exporting.copy_picture)
         self.data, self.rules = DataView(document), RulesTab(document)
         self.evaluation = EvaluationTab(document)
         self.grow, self.prune = GrowPanel(document), PrunePanel(document)
@@ -70,6 +71,7 @@ class Workspace(QObject):
         for dock in self.docks.values():
             window.addDockWidget(dock.home, dock)
             dock.hide()
+        HeightFitter(window, self.docks["grow"], self.grow, self.docks["prune"])
         for result in (self.tree_view, self.rules, self.evaluation, self.node, self.what_if):
             StaleVeil(result, document)
         window.setStatusBar(StatusBar(document))
@@ -79,7 +81,7 @@ class Workspace(QObject):
         document.work_changed.connect(self._show_title)
         document.tree_changed.connect(lambda: window.notices.clear_error())
         document.failed.connect(lambda text: window.notices.flash(Message(text, is_error=True)))
-        document.informed.connect(lambda text: window.notices.flash(Message(text)))
+        document.informed.connect(lambda text: window.notices.flash(Message(text, is_news=True)))
         for changed in (document.table_changed, document.verdict_changed):
             changed.connect(self._show_notices)
         document.focus.view_wanted.connect(self.bring_forward)
@@ -124,7 +126,7 @@ class Workspace(QObject):
         window.resizeDocks(
             docks, [min(w, window.width() // 4) for w in widths], Qt.Orientation.Horizontal
         )
-        heights = [round(share * height) for share in (0.33, 0.67, 0.58, 0.42)]
+        heights = [round(share * height) for share in (0.33, 0.67, 0.65, 0.35)]
         window.resizeDocks(docks, heights, Qt.Orientation.Vertical)
         self._divide_centre()
 

@@ -80,6 +80,8 @@ class CardMaker:
         answer = facts[node]["prediction"]
         answer = figure(answer) if tree.is_regression else answer
         aside, notes = self._figures(nodes, rows, counts, is_question)
+        if aside and answer[-1:].isdigit():  # "1 100%" would read as one number
+            aside = f"· {aside}"
         if tree.is_regression and is_question:
             notes.append(f"mean {answer}")
         if has_split and is_open and not is_question:

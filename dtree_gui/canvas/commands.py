@@ -151,7 +151,7 @@ class Commands(QObject):
         position = scene.find(node.id) if scene and node else None
         has_branches = bool(node and position is not None and node.tree.branch_count[node.id])
         is_open = bool(scene and position is not None and scene.children(position))
-        self.fold.setText("Fol&d" if is_open else "&Unfold")
+        self.fold.setText("Fold" if is_open else "Unfold")
         self.fold.setEnabled(has_branches)
         self.unfold_all.setEnabled(has_branches)
         self.focus_here.setEnabled(

@@ -33,6 +33,11 @@ class TreeView(QWidget):
             *(commands.depth_menu, *commands.on_node, None),
             *(commands.sideways, commands.ghosts, commands.merged, commands.colour_menu),
         ]
+        self.background_actions = [
+            commands.fit,
+            commands.depth_menu.menuAction(),
+            commands.whole_tree,
+        ]
         self.node_menu = QMenu(self)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -40,7 +45,6 @@ class TreeView(QWidget):
         column.addLayout(self._controls())
         column.addWidget(self.breadcrumb)
         column.addWidget(canvas, 1)
-        self.setFocusProxy(canvas)
         presenter.changed.connect(self._follow_scene)
         canvas.menu_wanted.connect(self._show_menu)
         self.breadcrumb.chosen.connect(presenter.focus_on)
@@ -90,9 +94,9 @@ class TreeView(QWidget):
 
     def _show_menu(self, point: QPoint, is_on_node: bool) -> None:
         commands, menu = self.commands, self.node_menu
-        elsewhere = [commands.fit, commands.depth_menu.menuAction(), commands.whole_tree]
+        groups = [commands.on_node, self._node_actions] if is_on_node else [self.background_actions]
         menu.clear()
-        for group in (commands.on_node, self._node_actions) if is_on_node else (elsewhere,):
+        for group in groups:
             menu.addActions([each for each in group if each.isEnabled()])
             menu.addSeparator()
         if not menu.isEmpty():

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QColor
 
 from dtree_gui import theme
-from dtree_gui.table.model import TOP, Index, Role
+from dtree_gui.widgets.tables import FlatModel, Index, Role
 from engine.tables.origin import Origin
 
 
-class RawGridModel(QAbstractTableModel):
+class RawGridModel(FlatModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.origin = Origin()
@@ -20,11 +20,8 @@ class RawGridModel(QAbstractTableModel):
         self.origin = origin
         self.endResetModel()
 
-    def rowCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self.origin.top_rows)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self.origin.letters)
+    def shape(self) -> tuple[int, int]:
+        return len(self.origin.top_rows), len(self.origin.letters)
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole

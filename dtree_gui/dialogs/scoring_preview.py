@@ -2,23 +2,22 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
 from dtree_gui import theme
 from dtree_gui.widgets.basics import describe, tooltip
+from dtree_gui.widgets.tables import FlatModel, Index, Role
 from engine.exports.scoring import ADDED, Scored
 from engine.kernels.arrays import Longs
 from engine.phrases import figure, percent
 
-Role = Qt.ItemDataRole
-Index = QModelIndex | QPersistentModelIndex
 MOST_ROWS = 1_000
 ANSWER, PROBABILITY, RULE, NOTE = range(-len(ADDED), 0)  # counted from the last column
 
 
-class _Rows(QAbstractTableModel):
+class _Rows(FlatModel):
     def __init__(self, scored: Scored, rows: Longs, notes_first: bool, parent: QTableView) -> None:
         super().__init__(parent)
         self._scored, self._rows, self._texts = scored, rows, scored.texts(rows)
@@ -28,11 +27,8 @@ class _Rows(QAbstractTableModel):
         )
         self.order = [*added, *reasons, *range(len(scored.table.columns))]
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self._rows)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.order)
+    def shape(self) -> tuple[int, int]:
+        return len(self._rows), len(self.order)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation is Qt.Orientation.Vertical:

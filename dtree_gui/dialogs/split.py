@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 
 from dtree_gui import theme
 from dtree_gui.document import Document
-from dtree_gui.panels.node_charts import CutCharts
-from dtree_gui.panels.node_working import BranchTable
+from dtree_gui.panels.node.charts import CutCharts
+from dtree_gui.panels.node.working import BranchTable
 from dtree_gui.widgets.basics import describe, plain_label
 from engine.analysis.candidates import Figures, NodeReport, preview, report_on
 from engine.analysis.cut_curve import categories_at, cut_curve
@@ -45,7 +45,7 @@ class SplitDialog(QDialog):
         self, window: QWidget, document: Document, study: Study, node: Node, column: str | None
     ) -> None:
         super().__init__(window)
-        self.setWindowTitle("Split on")
+        self.setWindowTitle("Split On")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._document, self._study, self._address = document, study, address_of(node)
         self._report: NodeReport | None = None

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QTabWidget, QVBoxLayout, QWidget
 
 from dtree_gui import theme
 from dtree_gui.document import Document
@@ -20,6 +20,10 @@ from engine.analysis.verdict import rarest_class
 from engine.phrases import figure, percent, quoted
 
 LANE = "ranking"
+HOW_TO_READ = (
+    "True classes down the side, the tree's answers across the top (the confusion matrix). "
+    "Click a count to see its rows."
+)
 
 
 def _share_axis(title: str) -> Axis:
@@ -38,7 +42,7 @@ class Curves(QWidget):
         )
         self.label.setMinimumContentsLength(14)
         self.summary = plain_label()
-        tip = "Taking rows from the likeliest down: the class found, against the others taken with it."
+        tip = "From the likeliest row down: the class found, against the others taken with it."
         self.roc = Chart("ROC curve", tip)
         self.gains = Chart(
             "Cumulative gains", "The class found in the likeliest share of the rows."
@@ -112,16 +116,22 @@ class EvaluationTab(QWidget):
         self.importance, self.comparison = ImportanceList(document), Comparison(document)
         self._mistakes = QWidget()
         mistakes = QVBoxLayout(self._mistakes)
-        mistakes.addWidget(
-            plain_label("The confusion matrix. Click a count to see its rows.", muted=True)
-        )
-        mistakes.addWidget(self.confusion)
+        self._how_to_read = plain_label(HOW_TO_READ, muted=True)
+        mistakes.addWidget(self._how_to_read)
+        beside = QHBoxLayout()
+        beside.addWidget(self.confusion)
+        beside.addStretch()
+        self.confusion.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        mistakes.addLayout(beside)
+        mistakes.addStretch(1)
+        self._misses = QWidget()
+        QVBoxLayout(self._misses).addWidget(self.scatter)
         self.pages = QTabWidget()
         self.pages.setAccessibleName("Parts of the evaluation")
         for page, title in [
             (self._mistakes, "Mistakes"),
             (self.curves, "ROC and gains"),
-            (self.scatter, "Predicted against actual"),
+            (self._misses, "Predicted against actual"),
             (self.importance, "Column importance"),
             (self.comparison, "Compare methods"),
         ]:
@@ -145,13 +155,16 @@ class EvaluationTab(QWidget):
         evaluation = verdict.evaluation if verdict else None
         scores = evaluation.scores if evaluation else None
         self.summary.setText(self._summary(evaluation))
+        has_rows = document.table is not None
         for page, applies in [
-            (self._mistakes, not is_number),
-            (self.curves, not is_number),
-            (self.scatter, is_number),
+            (self._mistakes, has_rows and not is_number),
+            (self.curves, has_rows and not is_number),
+            (self._misses, has_rows and is_number),
+            (self.comparison, has_rows),
         ]:
             self.pages.setTabVisible(self.pages.indexOf(page), applies)
-        self.confusion.setVisible(isinstance(scores, ClassScores))
+        for part in (self._how_to_read, self.confusion):
+            part.setVisible(isinstance(scores, ClassScores))
         if evaluation is self._shown:
             return
         self._shown = evaluation
@@ -168,13 +181,13 @@ class EvaluationTab(QWidget):
             if document.step is not None:
                 return "Only the finished tree is tested."
             return "Testing on unseen rows…" if document.study else "There are no rows to test on."
-        scores, how = evaluation.scores, f"Tested by {evaluation.design}"
+        scores, how = evaluation.scores, f"Tested by {evaluation.design}."
         if isinstance(scores, NumberScores):
             explained = "" if scores.r2 is None else f", variance explained (R²) {scores.r2:.3f}"
-            misses = f"typical miss (RMSE) {figure(scores.rmse)}, average miss (MAE) {figure(scores.mae)}"
-            return f"{how}: {misses}{explained}."
-        right = f"{int(np.trace(scores.confusion)):,} of {len(scores.actual):,} right"
-        return f"{how}: {right}, {percent(scores.accuracy, 1)} ± {100 * scores.margin:.1f}."
+            typical = f"Typical miss (RMSE) {figure(scores.rmse)}"
+            return f"{typical}, average miss (MAE) {figure(scores.mae)}{explained}.\n{how}"
+        right = f"{int(np.trace(scores.confusion)):,} of {len(scores.actual):,} unseen rows right"
+        return f"{right}: {percent(scores.accuracy, 1)} ± {100 * scores.margin:.1f}.\n{how}"
 
     def _filter_to_cell(self, actual: int, predicted: int) -> None:
         if self._shown and isinstance(scores := self._shown.scores, ClassScores):

@@ -2,16 +2,17 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from dtree_gui.document import Document
 from dtree_gui.panels.class_weights import ClassWeights
-from dtree_gui.widgets.basics import Fold, plain_label
+from dtree_gui.widgets.basics import Fold, plain_label, show_text
 from dtree_gui.widgets.fields import Choice, NumberField, form
 from engine.model.options import CRITERIA, METHODS
 
 METHOD_TIPS = {
-    "auto": "Tries CART and C4.5, and takes the smallest tree that predicts about as well as the best.",
+    "auto": "The smallest tree, by CART or C4.5, that predicts about as well as the best.",
     "id3": "A branch for each category, by information gain, with no pruning: the textbook tree.",
     "c45": "A branch for each category, by gain ratio, then pruned. Weka calls it J48.",
     "cart": "Always two branches, by Gini or squared error, pruned to a size that validates.",
@@ -25,7 +26,7 @@ CRITERION_TIPS = {
 }
 MANY = 1_000_000
 # Option: label, tooltip, least and most, step, decimals, and what an empty field means.
-LIMITS = {
+LIMITS: dict[str, tuple[str, str, tuple[float, float], float, int, str]] = {
     "max_depth": (
         "Depth",
         "At most this many questions from the top to an answer.",
@@ -82,9 +83,12 @@ class GrowPanel(QWidget):
             partial(self._set, "Criterion", "criterion"),
         )
         self.reason = plain_label(muted=True)
+        self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.limits = {
-            name: NumberField(label, tip, partial(self._set, "Limit", name), *rest)
-            for name, (label, tip, *rest) in LIMITS.items()
+            name: NumberField(
+                label, tip, partial(self._set, "Limit", name), span, step, decimals, empty
+            )
+            for name, (label, tip, span, step, decimals, empty) in LIMITS.items()
         }
         self.weights = ClassWeights(document)
         limits = form(limit_fields := QWidget())
@@ -111,6 +115,14 @@ class GrowPanel(QWidget):
     def _set(self, label: str, name: str, value: object) -> None:
         self._document.set_options(f"Change {label}", **{name: value})
 
+    def _give_reason(self, reason: str) -> None:
+        """It keeps its height, so that the size slider below stays under the pointer."""
+        if reason and self.reason.isVisible() and self._document.options.size:
+            self.reason.setMinimumHeight(self.reason.height())
+        else:
+            self.reason.setMinimumHeight(0)
+        show_text(self.reason, reason)
+
     def _show(self) -> None:
         document = self._document
         options, study = document.options, None if document.is_stale else document.study
@@ -128,8 +140,7 @@ class GrowPanel(QWidget):
                 entries[name] = title[0].upper() + title[1:]
         self.criterion.show_value(options.criterion, entries, CRITERION_TIPS)
         if not document.is_stale:
-            self.reason.setText(study.fit.reason if study else "")
-            self.reason.setVisible(bool(self.reason.text()))
+            self._give_reason(study.fit.reason if study else "")
         self.reason.setEnabled(not document.is_stale)
         for name, field in self.limits.items():
             field.show_value(getattr(options, name))

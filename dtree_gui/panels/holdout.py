@@ -43,7 +43,7 @@ class HoldoutFields(QWidget):
     def summary(self) -> str:
         options = self._document.options
         if isinstance(options.holdout, str):
-            return "marked rows"
+            return "marked"
         return f"{self.share.number}%" if options.holdout or needs_holdout(options) else "none"
 
     def _set_kind(self, kind: str | None) -> None:

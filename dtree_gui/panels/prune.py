@@ -9,7 +9,7 @@ from dtree_gui.document import Document
 from dtree_gui.panels.holdout import HoldoutFields
 from dtree_gui.panels.size import SizeChooser
 from dtree_gui.panels.steps import Stepper
-from dtree_gui.widgets.basics import Fold, describe, plain_label
+from dtree_gui.widgets.basics import Fold, describe, plain_label, show_text
 from dtree_gui.widgets.fields import Choice, NumberField, form
 from engine.learning.recipes import asked_pruning
 from engine.model.options import DEFAULT_CONFIDENCE
@@ -79,6 +79,8 @@ class PrunePanel(QWidget):
         document = self._document
         options, study = document.options, None if document.is_stale else document.study
         self.setEnabled(document.table is not None)
+        for part in (self.size_chooser, self.holdout_fold):
+            part.setVisible(document.table is not None)
         asked = asked_pruning(options)
         entries: dict[str | None, str] = {None: "Usual"}
         in_effect = asked
@@ -102,6 +104,6 @@ class PrunePanel(QWidget):
         ]:
             self._form.setRowVisible(field, in_effect == pruning)
         notes = [notice.text for notice in study.fit.notices if not notice.urgent] if study else []
-        self.note.setText(" ".join(notes))
-        self.note.setVisible(bool(notes))
-        self.holdout_fold.heading.setText(f"Hold-out ({self.holdout.summary})")
+        show_text(self.note, " ".join(notes))
+        stops = ", stops early" if options.stop_on_holdout else ""
+        self.holdout_fold.heading.setText(f"Hold-out ({self.holdout.summary}{stops})")

@@ -4,14 +4,14 @@ from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QEvent, QObject, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from dtree_gui import theme
 from dtree_gui.document import Document
-from dtree_gui.panels.node_candidates import NO_INDEX, Align, Index, Role
 from dtree_gui.widgets.basics import plain_label, push_button, tooltip
+from dtree_gui.widgets.tables import Align, FlatModel, Index, Role
 from engine.analysis.rules import RuleRow, RuleRows, cell_text, headings, rule_rows, rules_as_text
 from engine.kernels.arrays import Longs
 from engine.phrases import counted
@@ -28,7 +28,7 @@ TIPS = {
 }
 
 
-class RulesModel(QAbstractTableModel):
+class RulesModel(FlatModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.rules: RuleRows | None = None
@@ -46,11 +46,8 @@ class RulesModel(QAbstractTableModel):
     def row(self, place: int) -> RuleRow:
         return self._row(int(self.order[place]))
 
-    def rowCount(self, parent: Index = NO_INDEX) -> int:
-        return 0 if parent.isValid() else len(self.order)
-
-    def columnCount(self, parent: Index = NO_INDEX) -> int:
-        return 0 if parent.isValid() else len(self.keys)
+    def shape(self) -> tuple[int, int]:
+        return len(self.order), len(self.keys)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Vertical or not self.rules:

@@ -38,8 +38,8 @@ class SizeChooser(QWidget):
         self._curve: SizeCurve | None = None
         self._stops: Longs = np.ones(1, np.int64)
         self.chart = Chart("Error against size", CHART_TIP, height=145)
-        self.chart.picked.connect(lambda leaves: self.slider.setValue(self._nearest_stop(leaves)))
         self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.chart.picked.connect(lambda leaves: self.slider.setValue(self._nearest_stop(leaves)))
         describe(self.slider, "Size", "Make the tree smaller or larger, weakest branches first.")
         self.slider.valueChanged.connect(lambda stop: document.resize(int(self._stops[stop])))
         self.leaves = plain_label(wrap=False)
@@ -65,7 +65,7 @@ class SizeChooser(QWidget):
             # A resize of an edited tree regrows for a moment, and must not end the drag.
             self.setEnabled(self.slider.isSliderDown())
             return
-        subject = study and (study.fit.base, study.fit.holdout_played_a_part)
+        subject = (study.fit.base, study.fit.holdout_played_a_part) if study else None
         if subject != self._subject:
             document.jobs.drop(LANE)
             if not (subject and self._sequence and self._sequence.tree is subject[0]):

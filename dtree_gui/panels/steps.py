@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from dtree_gui.document import Document
-from dtree_gui.widgets.basics import icon_button, plain_label, push_button
+from dtree_gui.widgets.basics import icon_button, plain_label, push_button, show_text
 from engine.analysis.pruning_steps import decision_text
 from engine.analysis.verdict import holdout_sentence
 from engine.phrases import counted
@@ -52,8 +52,7 @@ class Stepper(QWidget):
         self.start.setText(f"Step through {counted(count, 'decision')}")
         self._stepping.setVisible(step is not None)
         self.start.setVisible(count > 0 and step is None)
-        self.score.setText(holdout_sentence(study) if study and step is not None else "")
-        self.score.setVisible(bool(self.score.text()))
+        show_text(self.score, holdout_sentence(study) if study and step is not None else "")
         if not study or step is None:
             return
         self.position.setText(f"{step:,} of {count:,}")

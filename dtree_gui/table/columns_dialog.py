@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
+from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QDialog,
@@ -19,16 +19,16 @@ from PySide6.QtWidgets import (
 
 from dtree_gui.document import Document
 from dtree_gui.table.grid import ranges_of
-from dtree_gui.table.model import TOP, Index, Role
 from dtree_gui.table.roles import ColumnActions, role_text
 from dtree_gui.table.summaries import Summaries
 from dtree_gui.widgets.basics import describe, plain_label, tooltip
+from dtree_gui.widgets.tables import FlatModel, Index, Role
 from engine.tables.column import Column
 
 HEADINGS = ("Column", "Kind", "Role", "Values")
 
 
-class _ColumnList(QAbstractTableModel):
+class _ColumnList(FlatModel):
     def __init__(self, document: Document, summaries: Summaries, parent: QWidget) -> None:
         super().__init__(parent)
         self._document, self._summaries = document, summaries
@@ -44,11 +44,8 @@ class _ColumnList(QAbstractTableModel):
             self.columns = columns
             self.endResetModel()
 
-    def rowCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self.columns)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(HEADINGS)
+    def shape(self) -> tuple[int, int]:
+        return len(self.columns), len(HEADINGS)
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole

@@ -14,7 +14,7 @@ from dtree_gui.table.columns_dialog import ColumnsDialog
 from dtree_gui.table.grid import Grid
 from dtree_gui.table.roles import ColumnActions
 from dtree_gui.table.summaries import Summaries
-from dtree_gui.widgets.basics import action
+from dtree_gui.widgets.basics import action, fill
 from engine.analysis.arranging import Sorting
 from engine.phrases import counted
 from engine.tables.reader import reload
@@ -33,9 +33,8 @@ class Commands(QObject):
         self.changes = ColumnActions(self, document, grid.selected_columns)
         self.column_menu, self.cell_menu = QMenu("Selected Colu&mns", grid), QMenu(grid)
         self.column_menu.aboutToShow.connect(self._fill_column_menu)
-        self.cell_menu.addActions([self.copy, self.edit, self.exclude, self.include, self.try_row])
-        self.cell_menu.addSeparator()
-        self.cell_menu.addMenu(self.column_menu)
+        on_cells = self.copy, self.edit, self.exclude, self.include, self.try_row
+        fill(self.cell_menu, [*on_cells, None, self.column_menu])
         self._wire_grid()
         browsing.changed.connect(self._enable)
         browsing.changed.connect(self._show_counts)
@@ -190,11 +189,8 @@ class Commands(QObject):
             menu.addAction(counted(len(columns), "column")).setEnabled(False)
         elif columns and columns[0].is_question:
             menu.addAction(self.reading)
-        menu.addSeparator()
-        menu.addActions([changes.predict, changes.use, changes.set_aside])
-        menu.addSeparator()
-        menu.addActions(list(changes.kinds.values()))
-        menu.addSeparator()
+        fill(menu, [None, changes.predict, changes.use, changes.set_aside])
+        fill(menu, [None, *changes.kinds.values(), None])
         menu.addActions([self.sort_up, self.sort_down] if len(columns) == 1 else [])
         menu.addActions([self.unsort] if self._browsing.sorting else [])
 

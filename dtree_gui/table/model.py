@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QObject, Qt
 
 from dtree_gui.document import Document
 from dtree_gui.table.roles import role_text
+from dtree_gui.widgets.tables import FlatModel, Index, Role
 from engine.analysis.row_answers import RowAnswers
 from engine.errors import UserError
 from engine.kernels.arrays import Longs
@@ -17,14 +18,11 @@ from engine.tables.column import Column
 from engine.tables.origin import CellEdit
 from engine.tables.table import Table
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-TOP = QModelIndex()
 _TEXT_ROLES = {Role.DisplayRole.value, Role.EditRole.value, Role.AccessibleTextRole.value}
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 
 
-class RowsModel(QAbstractTableModel):
+class RowsModel(FlatModel):
     """A `place` counts the rows on show; a `row` counts those of the table."""
 
     def __init__(self, document: Document, parent: QObject) -> None:
@@ -67,11 +65,8 @@ class RowsModel(QAbstractTableModel):
 
         self.document.change_table(label, checked)
 
-    def rowCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self.columns)
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.columns)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _FLAGS

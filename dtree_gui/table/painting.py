@@ -15,8 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from dtree_gui import theme
-from dtree_gui.table.model import Index, RowsModel
+from dtree_gui.table.model import RowsModel
 from dtree_gui.widgets.basics import tooltip
+from dtree_gui.widgets.tables import Index
 from engine.tables.field import Kind
 
 PAD = 6

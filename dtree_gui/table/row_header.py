@@ -5,9 +5,10 @@ from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QMouseEvent, QPainte
 from PySide6.QtWidgets import QAbstractButton, QHeaderView, QToolTip, QWidget
 
 from dtree_gui import theme
-from dtree_gui.table.model import Role, RowsModel
+from dtree_gui.table.model import RowsModel
 from dtree_gui.table.painting import PAD, RIGHT, SMALL, draw_heading_ground, draw_text
 from dtree_gui.widgets.basics import describe, tooltip
+from dtree_gui.widgets.tables import Role
 from engine.analysis.row_answers import RowAnswers
 from engine.phrases import figure
 

@@ -1,20 +1,21 @@
 """Labels, buttons and actions as every part of the window makes them."""
 
 import html
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QKeySequence, QPaintEvent, QPalette
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QAbstractButton,
     QFrame,
     QLabel,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
     QStyle,
     QStyleOptionToolButton,
-    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -22,12 +23,26 @@ from PySide6.QtWidgets import (
 
 from dtree_gui import theme
 
+Entries = Sequence[QAction | QMenu | None]  # None is a separator
+LONG_WORD = re.compile(r"\w{28,}")
+BREAK = "\N{ZERO WIDTH SPACE}"
+
+
+class _WrappingLabel(QLabel):
+    """Qt breaks lines only between words, and would clip a word that is wider than its panel."""
+
+    def setText(self, text: str) -> None:
+        super().setText(LONG_WORD.sub(lambda word: BREAK.join(word[0]), text))
+
+    def text(self) -> str:
+        return super().text().replace(BREAK, "")
+
 
 def plain_label(
     text: str = "", muted: bool = False, bold: bool = False, wrap: bool = True
 ) -> QLabel:
     """Shows any text as it is, never as markup. A wrapped one can't force its panel wider."""
-    label = QLabel()
+    label = _WrappingLabel() if wrap else QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
     label.setWordWrap(wrap)
@@ -38,6 +53,12 @@ def plain_label(
     if bold:
         label.setFont(theme.scaled_font(bold=True))
     return label
+
+
+def show_text(label: QLabel, text: str) -> None:
+    """An empty label takes no room."""
+    label.setText(text)
+    label.setVisible(bool(text))
 
 
 def tooltip(text: str) -> str:
@@ -95,25 +116,53 @@ def action(
     return made
 
 
+def fill(menu: QMenu, entries: Entries) -> None:
+    for entry in entries:
+        if entry is None:
+            menu.addSeparator()
+        elif isinstance(entry, QMenu):
+            menu.addMenu(entry)
+        else:
+            menu.addAction(entry)
+
+
 def scrolling(content: QWidget) -> QScrollArea:
     """Up and down only."""
     area = QScrollArea()
     area.setWidget(content)
     area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # it follows the focus of what it holds
+    content.setAutoFillBackground(False)
+    area.viewport().setAutoFillBackground(False)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return area
 
 
-class _Heading(QToolButton):
+class FoldHeading(QToolButton):
     """Without a button's frame, which would make an open fold look pressed."""
+
+    def __init__(self, title: str, tip: str) -> None:
+        super().__init__()
+        self.setText(title)
+        self.setCheckable(True)
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        describe(self, title, tip)
+        self.toggled.connect(self._point)
+        self._point(False)
+
+    def _point(self, is_open: bool) -> None:
+        self.setIcon(theme.icon("chevron-down" if is_open else "chevron-right"))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionToolButton()
         self.initStyleOption(option)
         option.state &= ~(QStyle.StateFlag.State_On | QStyle.StateFlag.State_Sunken)
-        with QStylePainter(self) as painter:
-            painter.drawControl(QStyle.ControlElement.CE_ToolButtonLabel, option)
+        with QPainter(self) as painter:
+            self.style().drawControl(
+                QStyle.ControlElement.CE_ToolButtonLabel, option, painter, self
+            )
             if self.hasFocus():
                 painter.setPen(self.palette().highlight().color())
                 painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
@@ -125,20 +174,11 @@ class Fold(QWidget):
     def __init__(self, title: str, content: QWidget, tip: str = "") -> None:
         super().__init__()
         self.content = content
-        self.heading = _Heading()
-        self.heading.setText(title)
-        self.heading.setCheckable(True)
-        self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.heading.toggled.connect(self._show_content)
-        describe(self.heading, title, tip)
+        self.heading = FoldHeading(title, tip)
+        self.heading.toggled.connect(content.setVisible)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
         layout.addWidget(self.heading)
         layout.addWidget(content)
-        self._show_content(False)
-
-    def _show_content(self, is_open: bool) -> None:
-        self.heading.setIcon(theme.icon("chevron-down" if is_open else "chevron-right"))
-        self.content.setVisible(is_open)
+        content.hide()

@@ -3,37 +3,34 @@
 import math
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from dtree_gui import theme
 from dtree_gui.widgets.basics import describe, tooltip
+from dtree_gui.widgets.tables import FiguresTable, FlatModel, Index, Role
 from engine.analysis.metrics import ClassScores
 from engine.phrases import counted, percent, quoted
 
-Role = Qt.ItemDataRole
-Index = QModelIndex | QPersistentModelIndex
 MEASURES = {
     "Recall": "Of the rows that really are this class, the share that the tree finds.",
     "Precision": "When the tree answers this class, how often it is right.",
     "F1": "Recall and precision in one figure: their harmonic mean.",
 }
 WIDEST_HEADING = 150
+MOST_NAMED = 4  # of more classes, the columns are numbered
 
 
-class _ConfusionModel(QAbstractTableModel):
+class _ConfusionModel(FlatModel):
     def __init__(self, scores: ClassScores, parent: QTableView) -> None:
         super().__init__(parent)
         self.scores, self.order = scores, scores.target.display_order()
         self._measures = scores.recall, scores.precision, scores.f1
         self._class_rows = scores.confusion.sum(axis=1)
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.order)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(MEASURES) + len(self.order)
+    def shape(self) -> tuple[int, int]:
+        return len(self.order), len(MEASURES) + len(self.order)
 
     def classes_at(self, index: Index) -> tuple[int, int] | None:
         """The true class and the answer; None in a column of measures."""
@@ -46,13 +43,19 @@ class _ConfusionModel(QAbstractTableModel):
             return {Role.DisplayRole: name, Role.ToolTipRole: tooltip(tip)}.get(Role(role))
         code = self.order[section]
         name = self.scores.classes[code]
+        is_named = len(self.order) <= MOST_NAMED
         if orientation is Qt.Orientation.Horizontal:
-            facts = {Role.DisplayRole: f"Answered\n{name}", Role.ToolTipRole: tooltip(name)}
+            room = WIDEST_HEADING - 16
+            short = QFontMetrics(theme.scaled_font()).elidedText(
+                name, Qt.TextElideMode.ElideRight, room
+            )
+            text, tip = f"Answered\n{short}" if is_named else f"#{section + 1}", f"Answered {name}"
+        elif role == Role.DecorationRole:
+            return theme.swatch(theme.class_colour(code))
         else:
-            facts = {Role.DisplayRole: f"Really {name}", Role.ToolTipRole: tooltip(name)}
-            if role == Role.DecorationRole:
-                return theme.swatch(theme.class_colour(code))
-        return facts.get(Role(role))
+            tip = f"Really {name}"
+            text = tip if is_named else f"#{section + 1}  {name}"
+        return {Role.DisplayRole: text, Role.ToolTipRole: tooltip(tip)}.get(Role(role))
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.TextAlignmentRole:
@@ -82,7 +85,7 @@ def cell_name(scores: ClassScores, actual: int, predicted: int) -> str:
     return f"really {quoted(scores.classes[actual])}, answered {quoted(scores.classes[predicted])}"
 
 
-class ConfusionTable(QTableView):
+class ConfusionTable(FiguresTable):
     cell_chosen = Signal(int, int)  # the true class and the answer
 
     def __init__(self) -> None:
@@ -90,12 +93,7 @@ class ConfusionTable(QTableView):
         self.setObjectName("confusion_matrix")
         describe(self, "Confusion matrix", "")
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setTabKeyNavigation(False)
-        self.setCornerButtonEnabled(False)
-        for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.setSectionsClickable(False)
-            header.setHighlightSections(False)
-            header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.setSizeAdjustPolicy(QTableView.SizeAdjustPolicy.AdjustToContents)
         self.verticalHeader().setMaximumWidth(round(1.5 * WIDEST_HEADING))
         self.clicked.connect(self._choose)
         self.activated.connect(self._choose)
@@ -105,12 +103,21 @@ class ConfusionTable(QTableView):
         self.setModel(_ConfusionModel(scores, self))
         if earlier:
             earlier.deleteLater()
-        metrics, is_small = self.fontMetrics(), len(scores.classes) <= 6
-        longest = max(metrics.horizontalAdvance(name) for name in scores.classes) + 16
-        least = metrics.horizontalAdvance("Answered") + (32 if is_small else 12)
-        width = max(least, min(longest, WIDEST_HEADING) if is_small else 0)
-        self.horizontalHeader().setDefaultSectionSize(width)
-        self.verticalHeader().setDefaultSectionSize(metrics.height() + (20 if is_small else 6))
+        metrics, count = self.fontMetrics(), len(scores.classes)
+        advance, header, is_named = (
+            metrics.horizontalAdvance,
+            self.horizontalHeader(),
+            count <= MOST_NAMED,
+        )
+        if is_named:
+            width = max(advance("Answered") + 32, *(advance(name) + 16 for name in scores.classes))
+        else:
+            width = max(advance(f"#{count}"), advance(f"{scores.confusion.max():,}")) + 12
+        widths = [min(width, WIDEST_HEADING)] * count + [advance("Precision") + 16] * len(MEASURES)
+        for column, each in enumerate(widths):
+            header.resizeSection(column, each)
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + (20 if is_named else 4))
+        self.updateGeometry()
 
     def _choose(self, index: QModelIndex) -> None:
         model = self.model()

@@ -1,7 +1,7 @@
 """A side panel with a quiet heading."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
 from dtree_gui.widgets.basics import plain_label
 
@@ -19,3 +19,31 @@ class Dock(QDockWidget):
         heading = plain_label(title, bold=True, wrap=False)
         heading.setContentsMargins(9, 7, 9, 2)
         self.setTitleBarWidget(heading)
+        self.toggleViewAction().setText(f"{title} Panel")
+
+
+class HeightFitter(QObject):
+    """Keeps a dock as tall as its content, and gives the rest to the dock below it."""
+
+    def __init__(self, window: QMainWindow, dock: Dock, content: QWidget, below: Dock) -> None:
+        super().__init__(dock)
+        self._window, self._dock, self._content, self._below = window, dock, content, below
+        self._soon = QTimer(self, singleShot=True, interval=0)  # once the layouts are up to date
+        self._soon.timeout.connect(self._fit)
+        content.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize, QEvent.Type.Show):
+            self._soon.start()
+        return False
+
+    def _fit(self) -> None:
+        dock, below, content = self._dock, self._below, self._content
+        if not (dock.isVisible() and below.isVisible() and dock.x() == below.x()):
+            return
+        wanted = max(content.heightForWidth(dock.width()), content.minimumSizeHint().height())
+        room = dock.height() + below.height()
+        height = min(wanted + dock.titleBarWidget().height(), room * 2 // 3)
+        if height != dock.height():
+            sizes = [height, room - height]
+            self._window.resizeDocks([dock, below], sizes, Qt.Orientation.Vertical)

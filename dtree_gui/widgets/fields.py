@@ -97,7 +97,7 @@ class NumberField(QDoubleSpinBox):
         text = super().textFromValue(value)
         return text.rstrip("0").rstrip(self.locale().decimalPoint()) if self.decimals() else text
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         if not text and self.specialValueText():
             return QValidator.State.Acceptable, text, position
         return super().validate(text, position)

@@ -18,6 +18,7 @@ class Message:
     text: str
     offers: Sequence[tuple[str, Callable[[], object]]] = ()
     is_error: bool = False
+    is_news: bool = False  # of something that went well, so no warning
 
 
 class NoticeBar(QWidget):
@@ -83,10 +84,10 @@ class NoticeBar(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.scheme()
-        is_error = self.message is not None and self.message.is_error
-        ground = theme.mixed(colours.ground, colours.error, 0.14) if is_error else colours.notice
+        ground, stripe = QColor(colours.notice), QColor("#e69f00")
+        if self.message and (self.message.is_error or self.message.is_news):
+            stripe = QColor(colours.error if self.message.is_error else colours.accent)
+            ground = theme.mixed(colours.ground, stripe, 0.14)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(ground))
-            painter.fillRect(
-                0, 0, 3, self.height(), QColor(colours.error if is_error else "#e69f00")
-            )
+            painter.fillRect(self.rect(), ground)
+            painter.fillRect(0, 0, 3, self.height(), stripe)

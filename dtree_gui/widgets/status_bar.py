@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
 
 from dtree_gui.document import Document
 from dtree_gui.widgets.basics import describe, plain_label, push_button
-from engine.analysis.verdict import holdout_sentence
+from engine.analysis.verdict import FEWEST_TESTED, holdout_sentence
 from engine.phrases import counted
 
 POLL_MS = 100  # also how long a job runs before its progress is worth showing
@@ -61,15 +61,18 @@ class StatusBar(QStatusBar):
         if tree and document.is_stale:
             parts = ["The tree on show is out of date."]
         elif tree:
-            parts = [counted(tree.leaf_count, "leaf", "leaves")]
-            if study and study.fit.holdout_played_a_part:
-                parts.append(holdout_sentence(study))
             if document.step is not None:
                 parts.append("Part-way through pruning: this is not the finished tree.")
             elif not study:
                 parts.append("Saved without its rows, so it can't be tested or changed.")
             elif verdict:
                 parts.append(verdict.sentence)
+            # The verdict gives no figure for a tiny hold-out, but a textbook does.
+            if study and (
+                study.fit.holdout_played_a_part or 0 < len(study.fit.holdout_rows) < FEWEST_TESTED
+            ):
+                parts.append(holdout_sentence(study))
+            parts.append(counted(tree.leaf_count, "leaf", "leaves"))
         self.verdict.setText("  ·  ".join(parts))
         how = f"Tested by {verdict.evaluation.design}. " if verdict and verdict.evaluation else ""
         describe(self.verdict, "Verdict", how and f"{how}The ± is a 95% margin.")

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import platformdirs
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtGui import QKeySequence
 
 from dtree_gui import theme
 from dtree_gui.samples import SAMPLES
@@ -16,6 +17,7 @@ class Driver:
     def __init__(self, qtbot):
         self.qtbot = qtbot
         self.window = MainWindow()
+        self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(1366, 768)
         self.space = self.window.workspace
         self.document = self.space.document
@@ -25,6 +27,20 @@ class Driver:
     def settle(self):
         """Wait until all background work has ended."""
         self.qtbot.waitUntil(lambda: not self.document.jobs.is_busy(), timeout=120_000)
+
+    def click(self, widget, place=None):
+        """Near its left edge unless told, which also hits a tick box."""
+        assert widget.isVisible() and widget.isEnabled()
+        place = place or QPoint(8, widget.height() // 2)
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=place)
+        self.settle()
+
+    def press(self, keys):
+        """Such as "Ctrl+Z", sent to whatever has the focus."""
+        with self.qtbot.waitActive(self.window):
+            self.window.activateWindow()
+        self.qtbot.keySequence(self.window.focusWidget() or self.window, QKeySequence(keys))
+        self.settle()
 
     def open(self, source):
         """Open a path, or a sample by its title, dropping any unsaved work."""

@@ -23,12 +23,6 @@ def click_row(app, view, text):
     app.settle()
 
 
-def click(app, widget):
-    assert widget.isVisible() and widget.isEnabled()
-    app.qtbot.mouseClick(widget, LEFT)
-    app.settle()
-
-
 def shown_texts(widget):
     return [label.text() for label in widget.findChildren(QLabel) if label.isVisible()]
 
@@ -45,7 +39,7 @@ def trigger(app, action):
 
 
 def open_dialog(app, button):
-    click(app, button)
+    app.click(button)
     return QApplication.activeModalWidget()
 
 
@@ -63,10 +57,10 @@ def test_the_weather_root_shows_the_textbooks_figures(app, panel):
         ["temperature", "0.029", "0.019", "0.440"],
     ]
     assert panel.table.visibleRegion().boundingRect() == panel.table.rect()
-    click(app, panel.detail.fold.heading)
+    app.click(panel.detail.fold.heading)
     formula = "0.940 − (5/14·0.971 + 4/14·0 + 5/14·0.971) = 0.247"
     assert formula in shown_texts(panel)
-    click(app, panel.detail.working.copy)
+    app.click(panel.detail.working.copy)
     assert formula in QGuiApplication.clipboard().text()
     for information in ("1.000", "0.985", "1.557"):
         app.qtbot.keyClick(panel.table, Qt.Key.Key_Down)
@@ -77,7 +71,7 @@ def test_the_weather_root_shows_the_textbooks_figures(app, panel):
 def test_the_day_wins_until_c45_rules_it_out(app):
     panel = app.open("Weather with the day column").space.node
     assert cells(panel.table)[0] == ["day", "0.940", "0.247", "0"]
-    click(app, panel.detail.fold.heading)
+    app.click(panel.detail.fold.heading)
     assert "0.940 / 3.807 = 0.247" in shown_texts(panel)
     app.document.set_options("Method", method="c45")
     app.settle()
@@ -99,7 +93,7 @@ def test_the_watermelons_number_columns(app):
     document.change_table("Use", lambda table, _: table.with_use(["density", "sugar"], True))
     app.settle()
     assert cells(panel.table)[0][:2] == ["texture", "0.381"]
-    click(app, panel.detail.fold.heading)
+    app.click(panel.detail.fold.heading)
     assert any(text.startswith("0.998 − (") for text in shown_texts(panel))
     for name, cut, gain in [("density", 0.3815, "0.262"), ("sugar", 0.126, "0.349")]:
         click_row(app, panel.table, name)
@@ -149,7 +143,7 @@ def test_growing_by_hand_from_the_keyboard(app, panel):
 def test_a_split_on_a_rival_survives_a_regrow_and_can_be_undone(app, panel):
     document = app.document
     click_row(app, panel.table, "wind")
-    click(app, panel.detail.use)
+    app.click(panel.detail.use)
     assert panel.sentence.text().startswith("You split it on “wind”")
     assert panel.table.candidate.field.name == "wind"
     document.set_options("Criterion", criterion="gini")
@@ -176,7 +170,7 @@ def test_a_grouping_of_ones_own(app, panel):
         ["sunny or rainy", "5", "5", "10"],
     ]
     assert dialog.score.text() == "Gain 0.226, against 0.247 for the method's “outlook”."
-    click(app, dialog.ok)
+    app.click(dialog.ok)
     assert [child.rows for child in app.document.tree.root.children] == [4, 10]
 
 
@@ -188,7 +182,11 @@ def test_a_threshold_of_ones_own(app):
     chart.repaint()
     app.qtbot.mouseClick(chart, LEFT, pos=QPoint(chart.width() // 5, 40))
     assert float(dialog.threshold.text()) < float(before)
-    for text, says in [("heavy", "“heavy” is not a number"), ("9", "same way"), ("4000", "Gini")]:
+    for text, says in [
+        ("heavy", "“heavy” is not a number"),
+        ("9", "same way"),
+        ("4000", "against"),
+    ]:
         dialog.threshold.clear()
         app.qtbot.keyClicks(dialog.threshold, text)
         app.settle()
@@ -237,7 +235,7 @@ def test_the_rules_sort_copy_and_follow_the_selection(app, panel):
     app.qtbot.keyClick(tab.table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     app.settle()
     assert QGuiApplication.clipboard().text().split("\n")[1:] == [f"{rule}\tN\t3\t100%\t2.80"]
-    click(app, tab.copy)
+    app.click(tab.copy)
     assert len(QGuiApplication.clipboard().text().split("\n")) == 6
 
     select(app, SUNNY)

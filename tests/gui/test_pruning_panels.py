@@ -1,21 +1,13 @@
 """The Grow and Prune panels, the verdict and the Evaluation tab, with real clicks and keys."""
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from tests.engine.random_tables import random_frame
 from tests.engine.test_pruning import churn
 
 LOANS = "Bank loans (made up)"
-
-
-def click(app, widget, place=None):
-    assert widget.isVisible() and widget.isEnabled()
-    QTest.mouseClick(
-        widget, Qt.MouseButton.LeftButton, pos=place or QPoint(8, widget.height() // 2)
-    )
-    app.settle()
 
 
 def choose(app, choice, value):
@@ -49,7 +41,7 @@ def test_method_criterion_and_limits_regrow_and_undo(app):
     choose(app, grow.method, "cart")
     choose(app, grow.criterion, "gain")
     assert (document.tree.recipe.method, document.tree.recipe.criterion) == ("cart", "gain")
-    click(app, grow.limits_fold.heading)
+    app.click(grow.limits_fold.heading)
     enter(app, grow.limits["max_depth"], "1")
     assert (document.tree.depth, grow.limits_fold.heading.text()) == (1, "Limits (1 set)")
     enter(app, grow.limits["max_depth"], "")
@@ -73,7 +65,7 @@ def test_a_number_target_drops_the_options_that_need_classes(app):
 
 def test_typed_class_weights(app):
     grow = app.open(LOANS).space.grow
-    click(app, grow.weights_fold.heading)
+    app.click(grow.weights_fold.heading)
     choose(app, grow.weights.kind, "typed")
     choose(app, grow.weights.label, "no")
     enter(app, grow.weights.weight, "3")
@@ -84,40 +76,43 @@ def test_typed_class_weights(app):
 
 def test_stepping_through_the_watermelon(app):
     stepper = app.open("Watermelon").space.prune.stepper
-    click(app, stepper.start)
+    app.click(stepper.start)
     seen = [(app.document.tree.leaf_count, stepper.score.text()[:5])]
     while stepper.forward.isEnabled():
-        click(app, stepper.forward)
+        app.click(stepper.forward)
         seen.append((app.document.tree.leaf_count, stepper.score.text()[:5]))
     assert seen == [(11, "42.9%"), (9, "57.1%"), (9, "57.1%"), *[(7, "71.4%")] * 3]
     assert "not the finished tree" in verdict(app)
-    click(app, stepper.done)
+    app.click(stepper.done)
     assert "71.4% right on the pruning rows" in verdict(app)
     assert not app.document.is_modified
 
 
 def test_ties_and_stopping_on_the_watermelon(app):
     prune = app.open("Watermelon").space.prune
-    click(app, prune.keep_ties)
+    app.click(prune.keep_ties)
     assert app.document.tree.leaf_count == 3
     choose(app, prune.method, "none")
     assert app.document.tree.leaf_count == 11
-    click(app, prune.holdout_fold.heading)
-    click(app, prune.holdout.stop)
-    assert verdict(app).startswith("3 leaves  ·  71.4%")
+    assert "42.9% right on the hold-out rows (3 of 7)" in verdict(app)
+    app.click(prune.holdout_fold.heading)
+    app.click(prune.holdout.stop)
+    assert verdict(app).endswith("71.4% right on the pruning rows (5 of 7)  ·  3 leaves")
+    assert "stops early" in prune.holdout_fold.heading.text()
 
 
 def test_a_pruning_that_needs_a_holdout_takes_one_and_says_so(app):
     prune = app.open(LOANS).space.prune
     choose(app, prune.method, "reduced-error")
     assert "30% of the rows (150)" in prune.note.text()
-    click(app, prune.holdout_fold.heading)
+    app.click(prune.holdout_fold.heading)
     enter(app, prune.holdout.share, "20")
     assert app.document.tree.root.rows == 400
 
 
 def test_the_slider_resizes_without_regrowing_and_is_one_undo_step(app):
     chooser, document = app.open(LOANS).space.prune.size_chooser, app.document
+    choose(app, app.space.grow.method, "cart")
     grown, chosen, sizes = document.study.fit.grown, document.tree.leaf_count, []
     assert [series.name for series in chooser.chart.plot.series] == ["training", "validation", ""]
     for key in (Qt.Key.Key_Home, Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_End):
@@ -156,7 +151,7 @@ def test_a_notice_offers_its_remedy(app, tmp_path):
     assert "AUC" in verdict(app)
     assert bar.message.text == "This tree never answers “left”."
     buttons = bar.findChildren(type(app.window.statusBar().cancel))
-    click(app, next(button for button in buttons if not button.isHidden()))
+    app.click(next(button for button in buttons if not button.isHidden()))
     assert app.document.tree.is_weighted
     assert not bar.isVisible()
 
@@ -167,7 +162,7 @@ def test_a_confusion_cell_selects_its_rows(app):
     app.settle()
     matrix = space.evaluation.confusion
     cell = matrix.model().index(0, 1)
-    click(app, matrix.viewport(), matrix.visualRect(cell).center())
+    app.click(matrix.viewport(), matrix.visualRect(cell).center())
     rows = app.document.focus.row_filter.rows
     assert len(rows) == int(cell.data()) > 0
     assert {app.document.table.column("repaid").text(row) for row in rows} == {
@@ -182,7 +177,7 @@ def test_a_compared_method_is_adopted_by_a_click(app):
     app.settle()
     comparison = space.evaluation.comparison
     leaves = comparison.cells[2][1].text()
-    click(app, comparison.buttons[2])
+    app.click(comparison.buttons[2])
     assert (app.document.options.method, str(app.document.tree.leaf_count)) == ("c45", leaves)
     assert comparison.cells[2][0].text()[:5] in space.evaluation.summary.text()
     assert comparison.buttons[2].text() == "In use"

@@ -50,7 +50,8 @@ def test_find_ignores_case_and_knows_no_patterns(text, rows):
 
 @given(st.lists(st.text('ab é"\t\r\n,'), min_size=1, max_size=6))
 def test_copied_cells_come_back_as_they_were(cells):
-    assert copied(cells) == cells
+    guarded = [f"'{cell}" if cell.startswith(("\t", "\r")) else cell for cell in cells]
+    assert copied(cells) == guarded
 
 
 def test_copied_text_is_never_a_formula_and_amounts_are_untouched():

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolButton
 
-from dtree_gui.panels.what_if_form import MOST_FIELDS
+from dtree_gui.panels.what_if.form import MOST_FIELDS
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -4,11 +4,10 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QLabel
 
 from dtree_gui import theme
-from dtree_gui.panels.what_if_rows import LinkRow, ProbabilityBars, Stack, shortened
-from dtree_gui.widgets.basics import describe, plain_label
+from dtree_gui.panels.what_if.rows import LinkRow, ProbabilityBars, Stack, shortened
+from dtree_gui.widgets.basics import describe, plain_label, show_text
 from engine.analysis.cases.answer import Answer
 from engine.analysis.cases.parts import Line, Part
 
@@ -34,7 +33,7 @@ class AnswerView(Stack):
         self._show_result(text, is_answer=False, is_error=is_error)
         self.bars.show_probabilities({})
         for part in (self.explanation, self.notes):
-            _set_text(part, "")
+            show_text(part, "")
         self.choices.fill([])
         self.links.fill([])
 
@@ -44,13 +43,16 @@ class AnswerView(Stack):
         self.show_message(shortened(first.problem), is_error=is_finished)
         self.choices.fill(self._choices(line, first))
         if others:
-            _set_text(self.notes, "More of the line needs a look after this.")
+            show_text(self.notes, "More of the line needs a look after this.")
 
     def show_answer(self, line: Line, answer: Answer, has_rows: bool) -> None:
-        self._show_result(f"{answer.verdict} ({answer.support})", is_answer=True, is_error=False)
+        # A bare "0  50%" would read as one number.
+        is_figure = answer.verdict[:1].isdigit() and bool(answer.probabilities)
+        verdict = f"{answer.journey.tree.target.name} = " * is_figure + answer.verdict
+        self._show_result(f"{verdict} ({answer.support})", is_answer=True, is_error=False)
         self.bars.show_probabilities(answer.probabilities)
-        _set_text(self.explanation, shortened(answer.reason, LONGEST_EXPLANATION))
-        _set_text(self.notes, shortened(" ".join(answer.notes), LONGEST_EXPLANATION))
+        show_text(self.explanation, shortened(answer.reason, LONGEST_EXPLANATION))
+        show_text(self.notes, shortened(" ".join(answer.notes), LONGEST_EXPLANATION))
         doubtful = next((part for part in line.parts if part.choices), None)
         self.choices.fill(self._choices(line, doubtful) if doubtful else [])
         tip = "Shows in the table the rows that this answer was learnt from."
@@ -81,8 +83,3 @@ class AnswerView(Stack):
         palette = QPalette()
         palette.setColor(QPalette.ColorRole.BrightText, QColor(theme.scheme().error))
         self.result.setPalette(palette)
-
-
-def _set_text(label: QLabel, text: str) -> None:
-    label.setText(text)
-    label.setVisible(bool(text))

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from dtree_gui.document import Document
 from dtree_gui.focus import RowFilter
-from dtree_gui.panels.what_if_answer import AnswerView
-from dtree_gui.panels.what_if_form import CaseForm
-from dtree_gui.panels.what_if_line import CaseLine
-from dtree_gui.panels.what_if_pins import PinnedList
-from dtree_gui.panels.what_if_rows import LinkRow, Stack, shortened
+from dtree_gui.panels.what_if.answer import AnswerView
+from dtree_gui.panels.what_if.form import CaseForm
+from dtree_gui.panels.what_if.line import CaseLine
+from dtree_gui.panels.what_if.pins import PinnedList
+from dtree_gui.panels.what_if.rows import LinkRow, Stack, shortened
 from dtree_gui.widgets.basics import Fold, action, icon_button, plain_label, scrolling
 from engine.analysis.cases.answer import Answer, classify_line, unused_inputs
 from engine.analysis.cases.changes import Change, changes_of
@@ -37,7 +37,7 @@ PAUSE_MS = 200  # after a key, before the line is read
 LAYOUT_MS = 30
 QUICK_SIZE = 1_500  # see `_size`
 MOST_PARTS_SHOWN = 40
-INVITATION = "Type a case, or press Enter to try the example."
+INVITATION = "Type a case, or press Return to try the example."
 
 
 class WhatIfPanel(QWidget):
@@ -131,6 +131,7 @@ class WhatIfPanel(QWidget):
         document.jobs.drop(*LANES)
         self._words = self.input.understood = self._pinned_shown = None
         self._is_outdated = not self.isVisible()
+        self.tree_actions[0].setEnabled(tree is not None)
         if tree is None or self._is_outdated:
             self._show_nothing("" if tree else "A case can be tried once there is a tree.")
             return

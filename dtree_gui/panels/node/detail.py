@@ -4,8 +4,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from dtree_gui.document import Document
-from dtree_gui.panels.node_charts import CutCharts
-from dtree_gui.panels.node_working import MOST_TERMS, WorkingView
+from dtree_gui.panels.node.charts import CutCharts
+from dtree_gui.panels.node.working import MOST_TERMS, WorkingView
 from dtree_gui.shaping import Shaping
 from dtree_gui.widgets.basics import Fold, plain_label, push_button
 from engine.analysis.candidates import Candidate, NodeReport
@@ -26,7 +26,7 @@ class CandidateDetail(QWidget):
             lambda: shaping.split_on(self._column),
         )
         self.adjust = push_button(
-            "Own split…",
+            "Your own split…",
             "Split on this column with a threshold or a grouping of your own",
             lambda: shaping.ask_for_split(self._column),
         )
@@ -80,6 +80,8 @@ class CandidateDetail(QWidget):
 
     def _enable(self) -> None:
         for button in (self.use, self.adjust):
+            if button.hasFocus() and not self._document.can_shape:
+                self.fold.heading.setFocus()
             button.setEnabled(self._document.can_shape)
 
     def _show_working(self) -> None:

@@ -3,27 +3,26 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QTableView, QVBoxLayout, QWidget
 
 from dtree_gui import theme
-from dtree_gui.panels.node_candidates import NO_INDEX, Align, Index, Role
-from dtree_gui.widgets.basics import plain_label, push_button, tooltip
+from dtree_gui.widgets.basics import plain_label, push_button, show_text, tooltip
+from dtree_gui.widgets.tables import Align, FiguresTable, FlatModel, Index, Role
 from engine.analysis.working import Working
 
 MOST_ROWS_IN_VIEW = 8
 MOST_TERMS = 8  # on the screen; a copy has them all
 
 
-class _BranchModel(QAbstractTableModel):
+class _BranchModel(FlatModel):
     working: Working | None = None
 
-    def rowCount(self, parent: Index = NO_INDEX) -> int:
-        return len(self.working.branches) if self.working and not parent.isValid() else 0
-
-    def columnCount(self, parent: Index = NO_INDEX) -> int:
-        return 1 + len(self.working.headings) if self.working and not parent.isValid() else 0
+    def shape(self) -> tuple[int, int]:
+        return (
+            (len(self.working.branches), 1 + len(self.working.headings)) if self.working else (0, 0)
+        )
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if not self.working or orientation == Qt.Orientation.Vertical:
@@ -47,7 +46,7 @@ def _shown(text: str, column: int, role: int) -> Any:
     return text if role == Role.DisplayRole else None
 
 
-class BranchTable(QTableView):
+class BranchTable(FiguresTable):
     """As tall as its rows, up to a limit."""
 
     def __init__(self) -> None:
@@ -59,15 +58,9 @@ class BranchTable(QTableView):
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setAlternatingRowColors(True)
-        self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
-        self.horizontalHeader().setSectionsClickable(False)
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
-        self.horizontalHeader().setMinimumSectionSize(1)
 
     def show_working(self, working: Working | None) -> None:
         self._model.beginResetModel()
@@ -123,5 +116,4 @@ class WorkingView(QWidget):
         texts += [("", "")] * (len(self._lines) - len(texts))
         for labels, pair in zip(self._lines, texts, strict=True):
             for label, text in zip(labels, pair, strict=True):
-                label.setText(text)
-                label.setVisible(bool(text))
+                show_text(label, text)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from dtree_gui.document import Document
-from dtree_gui.panels.what_if_rows import LinkRow, Stack, shortened
+from dtree_gui.panels.what_if.rows import LinkRow, Stack, shortened
 from dtree_gui.widgets.basics import icon_button, plain_label
 from engine.analysis.cases.pinned import PinnedCase, PinnedCases
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyle,
@@ -16,16 +16,14 @@ from PySide6.QtWidgets import (
 )
 
 from dtree_gui import theme
-from dtree_gui.widgets.basics import tooltip
+from dtree_gui.widgets.basics import FoldHeading, tooltip
+from dtree_gui.widgets.tables import Align, FiguresTable, FlatModel, Index, Role
 from engine.analysis.candidates import Candidate, Figures, NodeReport
 from engine.analysis.explanation import exclusion_heading, outcome
 from engine.kernels import layout
 from engine.phrases import score_text
 
-Index = QModelIndex | QPersistentModelIndex
-Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
-NO_INDEX = QModelIndex()
-MOST_ROWS_IN_VIEW = 6  # of more, the last is half hidden, to show that the table scrolls
+BEST_ROWS, MOST_ROWS = 7, 24  # in view at first, and once all are asked for
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ MEASURES = {
 }
 
 
-class CandidatesModel(QAbstractTableModel):
+class CandidatesModel(FlatModel):
     """A row is a candidate, or a heading that says why those below it are ruled out."""
 
     def __init__(self, parent: QTableView) -> None:
@@ -75,11 +73,8 @@ class CandidatesModel(QAbstractTableModel):
             self.top_score = max((figures.score for figures in scored), default=0)
         self.endResetModel()
 
-    def rowCount(self, parent: Index = NO_INDEX) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Index = NO_INDEX) -> int:
-        return 0 if parent.isValid() else 1 + len(self.measures)
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), 1 + len(self.measures)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         is_heading = index.isValid() and isinstance(self.rows[index.row()], str)
@@ -108,7 +103,11 @@ class CandidatesModel(QAbstractTableModel):
         if not column:
             return row.field.name
         value = self.measures[column - 1].of(row.figures) if row.figures else None
-        return "–" if value is None else score_text(value, self.report.node.tree.is_regression)
+        if value is None:
+            return "–"
+        # Only the deciding score gets more decimals: the names need the width.
+        shown = value if column == 1 else round(value, 3)
+        return score_text(shown, self.report.node.tree.is_regression)
 
 
 class _Painter(QStyledItemDelegate):
@@ -150,7 +149,9 @@ class _Painter(QStyledItemDelegate):
         painter.restore()
 
 
-class CandidatesTable(QTableView):
+class CandidatesTable(FiguresTable):
+    """The best few, without a scroll bar inside the panel's own. `more` shows the rest."""
+
     picked = Signal()
 
     def __init__(self) -> None:
@@ -164,14 +165,12 @@ class CandidatesTable(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        self.horizontalHeader().setSectionsClickable(False)
-        self.horizontalHeader().setHighlightSections(False)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.selectionModel().currentRowChanged.connect(lambda *_: self.picked.emit())
+        self.more = FoldHeading("", "The columns that scored lower, or were ruled out.")
+        self.more.toggled.connect(self._fit_height)
 
     @property
     def candidate(self) -> Candidate | None:
@@ -184,6 +183,7 @@ class CandidatesTable(QTableView):
         self.clearSpans()
         self._model.show(report)
         rows, header = self._model.rows, self.horizontalHeader()
+        self.more.setVisible(len(rows) > BEST_ROWS)
         if not rows:
             return
         candidates = {n: row for n, row in enumerate(rows) if isinstance(row, Candidate)}
@@ -195,8 +195,25 @@ class CandidatesTable(QTableView):
             metrics = QFontMetrics(theme.scaled_font(bold=column == 1))
             widest = max(metrics.horizontalAdvance(text) for text in texts)
             header.resizeSection(column, max(widest + 10, header.sectionSizeHint(column)))
-        in_view = len(rows) if len(rows) <= MOST_ROWS_IN_VIEW else MOST_ROWS_IN_VIEW - 0.5
-        body = in_view * self.verticalHeader().defaultSectionSize()
-        self.setFixedHeight(round(body) + header.sizeHint().height() + 2 * self.frameWidth())
+        self.more.setText(f"All {len(candidates):,} columns")
+        self.more.setAccessibleName(self.more.text())
+        self._fit_height()
         first = next((n for n, row in candidates.items() if row.chosen), min(candidates))
         self.setCurrentIndex(self._model.index(first, 0))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.verticalScrollBar().isVisible():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+    def _fit_height(self) -> None:
+        is_open, policy = self.more.isChecked(), Qt.ScrollBarPolicy
+        scrolls = is_open and len(self._model.rows) > MOST_ROWS
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAlwaysOn if scrolls else policy.ScrollBarAlwaysOff
+        )
+        in_view = min(len(self._model.rows), MOST_ROWS if is_open else BEST_ROWS)
+        body = in_view * self.verticalHeader().defaultSectionSize()
+        heading = self.horizontalHeader().sizeHint().height()
+        self.setFixedHeight(body + heading + 2 * self.frameWidth())

@@ -2,13 +2,21 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from dtree_gui.document import Document
-from dtree_gui.panels.node_candidates import CandidatesTable
-from dtree_gui.panels.node_detail import CandidateDetail
+from dtree_gui.panels.node.candidates import CandidatesTable
+from dtree_gui.panels.node.detail import CandidateDetail
 from dtree_gui.shaping import Shaping
-from dtree_gui.widgets.basics import action, describe, plain_label, scrolling, tooltip
+from dtree_gui.widgets.basics import (
+    action,
+    describe,
+    fill,
+    plain_label,
+    scrolling,
+    show_text,
+    tooltip,
+)
 from engine.analysis.candidates import NodeReport, report_on
 from engine.analysis.explanation import headline, set_aside_text, why
 from engine.kernels import layout
@@ -18,11 +26,6 @@ from engine.progress import Progress
 LONGEST_RULE = 140  # characters; more would push the candidates out of sight
 PATIENCE_MS = 150  # most reports arrive sooner, and an empty panel in between would flicker
 WITHOUT_ROWS = "This project was saved without its rows, so there are no candidates to score."
-
-
-def _fill(label: QLabel, text: str) -> None:
-    label.setText(text)
-    label.setVisible(bool(text))
 
 
 def _ending(rule: Rule) -> str:
@@ -59,10 +62,8 @@ class NodePanel(QWidget):
         button.setText("Change  ")
         describe(button, "Change this node", "Prune, restore, grow or split this node by hand")
         menu = QMenu(button, toolTipsVisible=True)
-        menu.addActions(shaping.actions)
-        menu.addSeparator()
         self.copy_rule = action(self, "&Copy Its Rule", self._copy_rule)
-        menu.addAction(self.copy_rule)
+        fill(menu, [*shaping.actions, None, self.copy_rule])
         button.setMenu(menu)
         return button
 
@@ -72,9 +73,16 @@ class NodePanel(QWidget):
         top.addWidget(self.change, alignment=Qt.AlignmentFlag.AlignTop)
         column = QVBoxLayout(self._content)
         column.setContentsMargins(9, 0, 9, 6)
-        column.setSpacing(5)
+        column.setSpacing(4)
         column.addLayout(top)
-        for widget in (self.sentence, self.rule, self.table, self.detail, self.set_aside):
+        for widget in (
+            self.sentence,
+            self.rule,
+            self.table,
+            self.table.more,
+            self.detail,
+            self.set_aside,
+        ):
             column.addWidget(widget)
         column.addStretch()
         self.area = scrolling(self._content)
@@ -95,7 +103,7 @@ class NodePanel(QWidget):
         self.change.setVisible(node is not None)
         self.headline.setText(headline(node) if node else "")
         rule = rule_of(node) if node else []
-        _fill(self.rule, f"Where {_ending(rule)}" if rule else "")
+        show_text(self.rule, f"Where {_ending(rule)}" if rule else "")
         self.rule.setToolTip(tooltip(rule_text(rule, most=20)))
         if not (node and study) or self._is_behind:
             return
@@ -120,11 +128,14 @@ class NodePanel(QWidget):
         shown = report if report and report.candidates and not is_settled else None
         self.report, study = report, self._document.study
         self.sentence.setText(sentence)
+        if self.detail.isAncestorOf(self.window().focusWidget() or self):
+            # Or it would fall to the What if line, where Ctrl+Z undoes typing, not the split.
+            self.table.setFocus()
         self.detail.show_candidate(None, None)
         self.table.show_report(shown)
         if report or not self._document.study:  # hiding it for a moment would lose the focus
             self.table.setVisible(shown is not None)
-        _fill(self.set_aside, set_aside_text(study) if study and shown else "")
+        show_text(self.set_aside, set_aside_text(study) if study and shown else "")
         self._content.setUpdatesEnabled(True)
 
     def _show_candidate(self) -> None:

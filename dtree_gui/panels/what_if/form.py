@@ -7,7 +7,7 @@ from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QListView, QSizePolicy, QWidget
 
-from dtree_gui.panels.what_if_rows import Stack
+from dtree_gui.panels.what_if.rows import Stack
 from dtree_gui.widgets.basics import describe, plain_label, tooltip
 from engine.analysis.cases.parts import Line
 from engine.analysis.cases.vocabulary import BLANK_WORD, Vocabulary, shown_value

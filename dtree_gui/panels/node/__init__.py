@@ -1,0 +1,1 @@
+"""The Node panel and its parts."""

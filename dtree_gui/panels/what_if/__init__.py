@@ -1,0 +1,1 @@
+"""The What if panel and its parts."""
