@@ -53,7 +53,7 @@ def assumption(
     taken = answers.pop(verdict.settled_by or "").label
     return Notice(
         f"{_example(distinct, verdict.doubtful)} in {quoted(name)} was read as {taken}, "
-        "going by the rest of the file.",
+        "going by the other values.",
         tuple(answers.values()),
         urgent,
         _FLAGS[kind],

@@ -23,6 +23,8 @@ from engine.tables.grid import Grid, compact
 from engine.tables.numbers import looks_like_number
 from engine.tables.origin import Origin
 
+# A comma is often part of a cell, as in "Lee, K" or 1,5, and a tab hardly ever.
+_SEPARATOR_WEIGHTS = {"": 1.0, "\t": 1.5, ";": 1.0, "|": 1.0, ",": 0.6}
 _FENCE = re.compile(r"(?m)^```\w*(?=\r?$)")  # around a table copied from a chat or a wiki
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
@@ -52,7 +54,7 @@ def read_delimited(blocks: Iterable[str], name: str, origin: Origin, job: Progre
 
 
 def _find_separator(text: str) -> str | None:
-    from clevercsv.consistency import ConsistencyDetector  # slow to import
+    from clevercsv.detect_pattern import pattern_score  # slow to import
     from clevercsv.dialect import SimpleDialect
 
     lines = text[:100_000].replace("\0", "").splitlines(keepends=True)
@@ -61,10 +63,13 @@ def _find_separator(text: str) -> str | None:
     if filled and "," not in filled[0] and all(map(looks_like_number, filled[1:] or [""])):
         return None  # one column, whose commas are part of its numbers
     top = "".join(lines[:count])
-    # Only with the quotes that are read here: the library gives up where it can't choose those.
-    dialects = [SimpleDialect(mark, '"', "") for mark in ("", *"\t;|,") if mark in top]
-    scores = ConsistencyDetector().compute_consistency_scores(top, dialects)
-    return max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter or None
+    # The library's own choice takes in the kind of quote too, and gives up where that is a tie.
+    scores = {
+        mark: weight * pattern_score(top, SimpleDialect(mark, '"', ""))
+        for mark, weight in _SEPARATOR_WEIGHTS.items()
+        if mark in top
+    }
+    return max(scores, key=scores.__getitem__) or None
 
 
 def _unused_mark(text: str) -> str:

@@ -39,7 +39,10 @@ def find_header(grid: Grid, known_names: Sequence[str] = ()) -> Header:
     guess = finder.guess()
     if named is None or (named in guess.rows and len(guess.rows) > 1):
         return guess
-    return Header((named,), named + 1)
+    # Under the names, any row but one of units in brackets may be a case with odd values.
+    below = finder.top[named + 1 : guess.first_data] if guess.rows == (named,) else []
+    are_units = all(cell[0] in "([-" for row in below for cell in row if cell)
+    return Header((named,), named + 1 + len(below) * are_units)
 
 
 def _is_default(name: str) -> bool:

@@ -52,9 +52,7 @@ def read_second(
     )
     table = replace(table, columns=columns).with_roles(table.reading)
     notices = tuple(
-        replace(
-            notice, remedies=tuple(r for r in notice.remedies if Kind.CATEGORY not in r.reading)
-        )
+        replace(notice, remedies=(), flag="") if notice.flag == "--category" else notice
         for notice in table.notices
     )
     return replace(table, notices=notices)

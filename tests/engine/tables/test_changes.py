@@ -141,6 +141,12 @@ def test_the_training_sizes_settle_a_second_file(read, tmp_path, trained, cell, 
     assert found.values.tolist() == [value]
 
 
+@pytest.mark.parametrize(("first", "rows"), [("(EUR),,,(day)", 4), ("much,,,soon", 5)])
+def test_units_in_a_second_file_are_no_case(tmp_path, first, rows):
+    text = f"unit price,grade,member,seen\n{first}\n" + "5,1,true,2024-01-02\n" * 4
+    assert second(tmp_path, text)[0].row_count == rows
+
+
 def test_logical_values_in_another_language(tmp_path):
     _, (member,) = second(tmp_path, "member;n\nFALSCH;1\nVRAI;2\n", FIELDS[2:3])
     assert member.values.tolist() == [1, 0]

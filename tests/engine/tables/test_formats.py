@@ -160,6 +160,12 @@ def test_odd_characters_hide_neither_text_nor_separator(read, shown, cell):
     assert shown(table) == {'big "one"': [cell, "y", 'say "hi"'], "`n`": ["1", "", "2"]}
 
 
+@pytest.mark.parametrize("separator", ";\t|")
+def test_commas_in_every_cell_are_no_separators(read, separator):
+    table = read(f"Staff, 2024\n\nname{separator}pay\n" + f"Lee, K{separator}1,5\n" * 9)
+    assert (table.column("name").text(0), table.column("pay").values[0]) == ("Lee, K", 1.5)
+
+
 def test_codes_wrapped_for_excel(read, shown):
     table = read('zip,n,note\n="01067",1,a="b"\n="80331",2,"=""c"""\n')
     assert shown(table) == {"zip": ["01067", "80331"], "n": ["1", "2"], "note": ['a="b"', '="c"']}

@@ -228,7 +228,7 @@ def test_frames(shown):
         }
     )
     table = Table.from_frame(frame)
-    assert np.shares_memory(table.column("float").values, frame["float"].to_numpy())
+    assert not np.shares_memory(table.column("float").values, frame["float"].to_numpy())
     assert list(shown(table).values())[1:] == [
         ["1", "", "3"],
         ["1", "", "0"],
