@@ -137,8 +137,11 @@ class Workspace(QObject):
     def _show_opened(self) -> None:
         self.window.notices.forget()
         self.tabs.setCurrentIndex(0)
-        if self.window.pages.currentWidget() is self._centre:
-            return
+        if self.window.pages.currentWidget() is not self._centre:
+            self._replace_welcome()
+        self.tree_view.canvas.setFocus()
+
+    def _replace_welcome(self) -> None:
         self.window.pages.setCurrentWidget(self._centre)
         self.window.pages.removeWidget(self.window.welcome)
         self.reset_layout()

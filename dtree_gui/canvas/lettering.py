@@ -8,6 +8,7 @@ from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF, QGuiApplication, QTex
 MOST_LINES = 6
 MOST_CHARACTERS = 400
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
+_AFTER_UNDERSCORE = re.compile(r"(?<=_)(?=[^_])")
 _BETWEEN_ITEMS = re.compile(r"(?<=,) | (?=or )")
 
 
@@ -69,14 +70,22 @@ class Face:
             part
             for line in self._break(text, width)
             for part in (
-                self._break(line, width, anywhere=True)
-                if self.width(line) > 1.7 * width
-                else [line]
+                self._break_word(line, width) if self.width(line) > 1.7 * width else [line]
             )
         ]
         if len(lines) > MOST_LINES:
             lines[MOST_LINES - 1 :] = [lines[MOST_LINES - 1] + "…"]
         return tuple(lines)
+
+    def _break_word(self, word: str, width: float) -> list[str]:
+        """After its underscores, as far as that is enough."""
+        lines = [""]
+        for piece in _AFTER_UNDERSCORE.split(word):
+            if self.width(lines[-1] + piece) <= width:
+                lines[-1] += piece
+            else:
+                lines += self._break(piece, width, anywhere=True)
+        return [line for line in lines if line]
 
     def _break(self, text: str, width: float, anywhere: bool = False) -> list[str]:
         layout, option = QTextLayout(text, self.font), QTextOption()

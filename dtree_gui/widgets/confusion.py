@@ -93,6 +93,8 @@ class ConfusionTable(FiguresTable):
         self.setObjectName("confusion_matrix")
         describe(self, "Confusion matrix", "")
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        # Qt would cut both lines of a heading as if they were one.
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setSizeAdjustPolicy(QTableView.SizeAdjustPolicy.AdjustToContents)
         self.verticalHeader().setMaximumWidth(round(1.5 * WIDEST_HEADING))
         self.clicked.connect(self._choose)

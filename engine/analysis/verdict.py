@@ -94,7 +94,7 @@ def _accuracy_sentence(scores: ClassScores) -> str:
 def _ranking_sentence(ranking: Ranking, label: str) -> str:
     return (
         f"Finds {quoted(label)} with AUC {ranking.auc:.2f} (± {max(ranking.auc_margin, 0.01):.2f}) "
-        f"and lift {ranking.lift():.1f} in the top tenth."
+        f"and {ranking.lift():.1f} times the usual rate in the likeliest tenth (lift)."
     )
 
 

@@ -165,6 +165,18 @@ def test_the_size_slider_stays_in_place_while_it_is_moved(app):
     assert app.space.docks["prune"].y() == top
 
 
+def test_the_arrow_keys_walk_a_tree_as_soon_as_it_opens(app):
+    app.open("Weather").press("Down")
+    assert app.document.focus.node.id != app.document.tree.root.id
+
+
+def test_a_long_name_on_a_node_breaks_after_its_underscores(app):
+    name = "days_since_the_customer_last_placed_an_order"
+    lines = app.space.tree_view.canvas.text.title.wrap(name, 110)
+    assert "".join(lines) == name and len(lines) > 1
+    assert all(line.endswith("_") for line in lines[:-1])
+
+
 def test_a_long_word_wraps_and_keeps_its_text(qtbot):
     qtbot.addWidget(label := plain_label(name := "days_since_the_last_order" * 3))
     assert label.heightForWidth(200) > 2 * label.fontMetrics().height()
