@@ -145,8 +145,8 @@ def _ragged_rows(
     if shifted.any():
         notices.append(
             f"There are more than {expected} cells in {_rows(grid, data[shifted])}, perhaps from "
-            f"a {quoted(grid.origin.separator or '')} in a cell without quotes. Their cells "
-            "may be in the wrong columns, so they are neither learnt from nor scored."
+            f"a {quoted(grid.origin.separator or '')} in a cell without quotes. Such a row "
+            "may have values in the wrong columns, so it is neither learnt from nor scored."
         )
     needed = max(
         (p + 1 for p, title in zip(grid.positions, titles, strict=True) if title), default=usual
