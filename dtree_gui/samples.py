@@ -47,7 +47,7 @@ SAMPLES = (
         "Pruning on a hold-out, step by step.",
         "Zhou Zhihua, “Machine Learning”, 2016; translated.",
         "hollow, green, curled, muffled, clear, hard",
-        {"target": "good", "ignore": ("id", "density", "sugar")},
+        {"target": "good", "ignore": ("id", "density", "sugar", "set")},
         {"method": "id3", "holdout": "set=validation", "prune": "reduced-error", "keep_ties": True},
     ),
     Sample(

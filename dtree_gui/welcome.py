@@ -6,7 +6,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QGridLayout,
+    QHBoxLayout,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 from dtree_gui import preferences, theme
 from dtree_gui.samples import SAMPLES
@@ -23,12 +30,16 @@ class Card(QAbstractButton):
         self._title, self._detail = title, detail
         describe(self, title, tip)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.clicked.connect(lambda: act())
 
     def sizeHint(self) -> QSize:
         line = self.fontMetrics().height()
         return QSize(23 * line, 2 * line + 24)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.sizeHint().width() // 2, self.sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, line = theme.scheme(), self.fontMetrics().height()
@@ -55,6 +66,8 @@ class Welcome(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        # Or its width would still count when the panels take its place, and crush them.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         title = plain_label("See the decision tree in your spreadsheet", wrap=False)
         title.setFont(theme.scaled_font(1.9, bold=True))
         hint = "One row per case, one column per fact. Nothing leaves this computer."

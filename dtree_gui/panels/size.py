@@ -23,8 +23,8 @@ LANE = "curve"
 MOST_STOPS = 150
 AXIS_TITLES = {Risk.ERRORS: "Error", Risk.PROBABILITIES: "Brier", Risk.SQUARED_ERROR: "RMSE"}
 CHART_TIP = (
-    "The error of each size of tree, on the rows that it was grown on and on rows held back from "
-    "it. Brier is the error of the probabilities, and RMSE the typical miss. "
+    "The error of each size of tree, on the rows that it was grown on and on rows held back in "
+    "cross-validation. Brier is the error of the probabilities, and RMSE the typical miss. "
     "The ring is the tree on show. Click to choose a size."
 )
 
@@ -33,7 +33,7 @@ class SizeChooser(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._subject: tuple[Tree, bool] | None = None  # the largest tree, and if held out
+        self._base: Tree | None = None  # the largest tree of the sequence
         self._sequence: PruningSequence | None = None
         self._curve: SizeCurve | None = None
         self._stops: Longs = np.ones(1, np.int64)
@@ -65,14 +65,11 @@ class SizeChooser(QWidget):
             # A resize of an edited tree regrows for a moment, and must not end the drag.
             self.setEnabled(self.slider.isSliderDown())
             return
-        subject = (study.fit.base, study.fit.holdout_played_a_part) if study else None
-        if subject != self._subject:
+        if (study.fit.base if study else None) is not self._base:
             document.jobs.drop(LANE)
-            if not (subject and self._sequence and self._sequence.tree is subject[0]):
-                self._sequence = None
-            self._subject, self._curve = None, None
+            self._base, self._sequence, self._curve = None, None, None
             if study and self.isVisible():
-                self._subject = subject
+                self._base = study.fit.base
                 document.jobs.start(
                     LANE, lambda _: study.fit.sequence, partial(self._take_sequence, study)
                 )

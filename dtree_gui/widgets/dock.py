@@ -14,6 +14,8 @@ class Dock(QDockWidget):
         self.home = home
         self.setObjectName(title)
         self.setWidget(content)
+        lines = 12 if home is Qt.DockWidgetArea.LeftDockWidgetArea else 17
+        content.setMinimumWidth(lines * self.fontMetrics().height())  # it never scrolls sideways
         feature = QDockWidget.DockWidgetFeature
         self.setFeatures(feature.DockWidgetMovable | feature.DockWidgetClosable)
         heading = plain_label(title, bold=True, wrap=False)

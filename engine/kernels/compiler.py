@@ -76,7 +76,7 @@ def prepare(work: float, progress: Progress | None = None) -> None:
     progress = progress or Progress()
     start_compiling()
     while _child and _child.poll() is None and not is_cached():
-        progress.report("Preparing for large tables (first launch only)")
+        progress.report("Getting up to speed (first launch only)")
         time.sleep(0.05)
     _load(cache=is_cached())
 

@@ -42,6 +42,11 @@ class Choice:
         return int(self.curve.leaves[self.step])
 
     @property
+    def is_whole_c45(self) -> bool:
+        tree = self.stages.pruned
+        return tree.recipe.method == "c45" and self.leaves == tree.leaf_count
+
+    @property
     def loss(self) -> float:
         return float(self.curve.validation[self.step])
 
@@ -130,8 +135,8 @@ def _reason(choice: Choice, rows: int, rare_share: float | None) -> str:
     if choice.leaves == 1:
         return f"One leaf: no tree did clearly better than none {test}."
     method = METHODS[choice.stages.grown.recipe.method]
-    if choice.curve.risk is Risk.ERRORS and choice.leaves == choice.stages.pruned.leaf_count:
-        return f"Chose {method}: its tree is small, and did about as well as the best {test}."
+    if choice.curve.risk is Risk.ERRORS and choice.is_whole_c45:
+        return f"Chose {method}: its pruned tree did about as well as the best {test}."
     if choice.curve.risk is Risk.ERRORS:
         return f"Chose {method}, at the smallest size that did about as well as the best {test}."
     cause = "accuracy alone would leave one leaf"

@@ -133,13 +133,9 @@ def fit_rows(
     elif method == "auto":
         compiler.prepare(sample.cells * 2 * (1 + len(inner_folds(sample, 0))), progress)
         choice = auto.choose(sample, holdout, options, progress, threads)
-        stages, method = choice.stages, choice.stages.grown.recipe.method
+        method = choice.stages.grown.recipe.method
         if asked_pruning(options) is None:
-            trees = stages.pruned, stages.grown, stages.decisions, stages.pruned
-            fit = Fit(
-                options, *trees, choice.curve.risk, rows, holdout, choice.curve, choice.reason
-            )
-            fit = _at_step(fit, choice.sequence, choice.step)
+            fit = _as_chosen(choice, options, rows, holdout)
             return resized(fit, options.size) if options.size else fit
         reason = f"{METHODS[method]}, which validated best for its size; pruned as you asked."
 
@@ -160,6 +156,15 @@ def fit_rows(
     compiler.prepare(sample.cells * len(inner_folds(sample, 0)), progress)
     curve = validated(sequence, fold_trials(sample, holdout, recipe, options, progress, threads))
     return _at_step(replace(fit, curve=curve), sequence, curve.smallest_within_one_error())
+
+
+def _as_chosen(choice: auto.Choice, options: Options, rows: Longs, holdout: Longs) -> Fit:
+    stages, curve = choice.stages, choice.curve
+    trees = stages.pruned, stages.grown, stages.decisions, stages.pruned
+    fit = Fit(options, *trees, curve.risk, rows, holdout, curve, choice.reason)
+    if choice.is_whole_c45:  # as if C4.5 had been asked for, so that the slider can enlarge it
+        return replace(fit, base=stages.unpruned, curve=None)
+    return _at_step(fit, choice.sequence, choice.step)
 
 
 def _at_step(fit: Fit, sequence: PruningSequence, step: int) -> Fit:
@@ -187,11 +192,14 @@ def resized(fit: Fit, leaves: int) -> Fit:
 
 
 def size_curve(table: Table, fit: Fit, progress: Progress) -> SizeCurve | None:
-    """Never on the hold-out: once a size is picked from this curve, those rows are the test."""
+    """The pruning sequence, cross-validated; None where so few rows would show only noise.
+
+    Never on the hold-out: once a size is picked from this curve, those rows are the test.
+    """
     if fit.curve:
         return fit.curve
     sample, options, holdout = training_sample(table, fit), fit.options, fit.holdout_rows
-    if len(sample.rows) < FEWEST_ROWS:
+    if len(sample.rows) < auto.TOO_FEW_TO_PRUNE:
         return None
     compiler.prepare(sample.cells * len(inner_folds(sample, 0)), progress)
     recipe = replace(fit.base.recipe, prune="none")

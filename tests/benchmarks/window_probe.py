@@ -156,6 +156,7 @@ class AfterFirstPaint(QObject):
         found = {"window": self.painted}
         try:
             if self.scenario not in ("empty", "welcome"):
+                window.showNormal()
                 window.resize(1366, 768)
                 probe = Probe(window, self.started, self.path)
                 getattr(probe, self.scenario)()

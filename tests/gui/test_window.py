@@ -203,3 +203,12 @@ def test_an_empty_tick_box_shows_after_a_switch_to_dark(app, qapp):
 def test_help_explains_the_terms_on_screen(terms):
     text = (resources.files("resources") / "help.md").read_text("utf-8").lower()
     assert [term for term in terms if term.lower() not in text] == []
+
+
+def test_the_panels_keep_a_usable_width_in_a_small_window(app):
+    app.window.resize(960, 600)
+    app.open("Weather")
+    assert app.window.width() < 1024
+    for panel in (app.space.grow, app.space.prune):
+        assert panel.width() <= panel.parentWidget().width()
+    assert app.space.node.width() > 250
