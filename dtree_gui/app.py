@@ -2,10 +2,8 @@
 
 import gc
 import importlib
-import math
 import sys
 import threading
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -55,8 +53,9 @@ def _load_engine(window: MainWindow, path: Path | None) -> None:
             window.workspace.start(path)
             gc.freeze()  # modules never die, so later collections needn't walk them
             if path is None:  # while the user looks for a file
-                work = partial(compiler.prepare, math.inf)
-                window.workspace.document.jobs.start("kernels", work, lambda _: gc.freeze())
+                from dtree_gui.sources import warm_up
+
+                window.workspace.document.jobs.start("warm-up", warm_up, lambda _: gc.freeze())
 
     loader, timer = threading.Thread(target=load, name="dtree imports"), QTimer(window, interval=10)
     timer.timeout.connect(join_when_loaded)

@@ -1,12 +1,14 @@
 """What the window can open: a file, a sample or pasted cells. All of it runs in the background."""
 
+import math
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
 from dtree_gui.history import Work
-from dtree_gui.samples import Sample
+from dtree_gui.samples import SAMPLES, Sample
 from engine.exports.project import Draft, Project, is_project, load_work
+from engine.kernels import compiler
 from engine.model.options import Options
 from engine.progress import Progress
 from engine.tables.reader import read_pasted, read_table
@@ -46,3 +48,9 @@ def open_sample(sample: Sample, progress: Progress) -> Opened:
 def open_pasted(text: str, progress: Progress) -> Opened:
     table = read_pasted(text, None, progress)
     return Opened(table.name, Work(table))
+
+
+def warm_up(progress: Progress) -> None:
+    """Load the libraries and the kernels that the first real file would otherwise wait for."""
+    open_sample(SAMPLES[0], progress)
+    compiler.prepare(math.inf, progress)

@@ -120,7 +120,7 @@ def _plot(tree: Tree, sequence: PruningSequence, curve: SizeCurve | None) -> Plo
         return np.sqrt(losses) if risk is Risk.SQUARED_ERROR else losses
 
     series = [Series(leaves[steps], shown(sequence.training_losses[steps]), "edge", "training")]
-    loss = training_loss(tree, risk)[tree.leaf_ids].sum() / tree.weight[ROOT]
+    loss = training_loss(tree, risk, tree.leaf_ids).sum() / tree.weight[ROOT]
     here, colour = np.array([loss]), "muted"
     if curve:
         series.append(Series(leaves[steps], shown(curve.validation[steps]), "accent", "validation"))

@@ -54,7 +54,7 @@ def decision_text(fit: Fit, position: int) -> str:
         return f"{outcome}: {errors}." + (" Within 0.1, the leaf wins." if close else "")
     if stage is Stage.COST_COMPLEXITY:
         show = amount if fit.risk is Risk.ERRORS else figure
-        cp = (leaf - subtree) / detail / (training_loss(tree, fit.risk)[ROOT] or 1)
+        cp = (leaf - subtree) / detail / (training_loss(tree, fit.risk, slice(1))[ROOT] or 1)
         return (
             f"{outcome}: its {counted(detail, 'extra leaf', 'extra leaves')} took the {weighted}"
             f"{RISK_NAMES[fit.risk]} from {show(leaf)} to {show(subtree)}, which is too little "

@@ -81,8 +81,19 @@ def grow_nodes(
         column = reason_to_stop(summary, depth, rules)
         if column == 0 or most_splits == 0:
             score_columns(
-                entries, start, stop, cases, summary, rules, columns, scratch, most_splits == 0
+                entries,
+                start,
+                stop,
+                cases,
+                summary,
+                rules,
+                columns,
+                scratch,
+                most_splits == 0,
+                cancelled,
             )
+            if cancelled[0]:
+                break
             winner = choose_column(scratch, summary, rules, columns)
             column = column or winner
         split = output.splits[node]

@@ -6,7 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.kernels import layout
-from engine.kernels.arrays import FlagGrid, Flags, FloatGrid, Floats, IntGrid, Ints, LongGrid, Longs
+from engine.kernels.arrays import (
+    Bytes,
+    FlagGrid,
+    Flags,
+    FloatGrid,
+    Floats,
+    IntGrid,
+    Ints,
+    LongGrid,
+    Longs,
+)
 from engine.kernels.compiler import helper, inlined
 from engine.kernels.criteria import add_case, clear, n_log_n, purity
 from engine.kernels.cuts import Sides, count_cuts, scan_few_classes, scan_many_classes
@@ -88,6 +98,7 @@ def score_columns(
     columns: Columns,
     scratch: Scratch,
     losers_too: bool,
+    cancelled: Bytes,
 ) -> None:
     """Fill `scratch.scores`. Unless `losers_too`, a column that can't win may go unscored."""
     sums, table, ordering = scratch.sums, columns.nlogn, scratch.ordering
@@ -95,6 +106,8 @@ def score_columns(
     bar = node.tie if rules.c45 else -1.0 - node.loss
     # One long loop, because numba optimises everything below once more for each level of calls.
     for column in range(len(entries)):
+        if cancelled[0]:
+            return
         line, score = entries[column, start:stop], scratch.scores[column]
         clear(score)
         score[STATUS] = layout.ONE_VALUE

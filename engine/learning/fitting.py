@@ -169,7 +169,7 @@ def _as_chosen(choice: auto.Choice, options: Options, rows: Longs, holdout: Long
 
 def _at_step(fit: Fit, sequence: PruningSequence, step: int) -> Fit:
     tree, cuts = sequence.pruned(step)
-    if not fit.base_is_pruned:
+    if not fit.base_is_pruned and tree.recipe.prune != "cost-complexity":
         tree = replace(tree, recipe=replace(tree.recipe, prune="cost-complexity"))
     last_stage = Stage.PESSIMISTIC if fit.base_is_pruned else Stage.HOLDOUT_STOP
     earlier = fit.decisions.where(fit.decisions.stage <= last_stage)

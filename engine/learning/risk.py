@@ -22,13 +22,14 @@ def plain_risk(is_regression: bool) -> Risk:
     return Risk.SQUARED_ERROR if is_regression else Risk.ERRORS
 
 
-def training_loss(tree: Tree, risk: Risk) -> Floats:
+def training_loss(tree: Tree, risk: Risk, nodes: Longs | slice = slice(None)) -> Floats:
     """Per node, were it a leaf."""
+    totals = tree.totals[nodes]
     if risk is Risk.SQUARED_ERROR:
-        return tree.totals[:, SQUARED_ERROR]
+        return totals[:, SQUARED_ERROR]
     if risk is Risk.PROBABILITIES:
-        return losses(tree.totals, "gini")
-    return tree.weight - tree.totals.max(axis=1)
+        return losses(totals, "gini")
+    return tree.weight[nodes] - totals.max(axis=1)
 
 
 class Visits:

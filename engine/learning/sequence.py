@@ -1,5 +1,7 @@
 """Cost-complexity pruning: the nested trees from one leaf up to the whole."""
 
+from functools import cached_property
+
 import numpy as np
 
 from engine.kernels import compiler
@@ -53,7 +55,7 @@ class PruningSequence:
         changes = np.bincount(steps, self._changes(values), len(self.strengths) + 1)
         return values[ROOT] + np.cumsum(changes)
 
-    @property
+    @cached_property
     def training_losses(self) -> Floats:
         return np.maximum(self.totals(self._loss), 0) / self.tree.weight[ROOT]
 
@@ -72,9 +74,15 @@ class PruningSequence:
 
     def pruned(self, step: int) -> tuple[Tree, Decisions]:
         """The tree at a step, and the cuts that lead to it, weakest link first."""
+        cuts = self._cuts.where(self._step[self._cuts.node] > step)
+        return self.tree.cut_at(cuts.node), cuts
+
+    @cached_property
+    def _cuts(self) -> Decisions:
+        """All of them, down to the root."""
         tree, inner = self.tree, self.tree.inner_ids
         above = np.where(inner == ROOT, 0, self._step[tree.parent[inner]])
-        nodes = inner[(self._step[inner] > step) & (self._step[inner] > above)]
+        nodes = inner[self._step[inner] > above]
         nodes = nodes[np.argsort(-self._step[nodes], kind="stable")]
         # Links below of the same strength fall with their node, and count as part of it.
         same_step = np.zeros((2, tree.id_count))
@@ -85,5 +93,4 @@ class PruningSequence:
                 np.add.at(sums, tree.parent[joined], sums[joined])
         as_leaf, (change, leaves) = self._loss[nodes], same_step[:, nodes]
         figures = np.maximum(as_leaf + change, 0), as_leaf, leaves
-        decisions = decided(Stage.COST_COMPLEXITY, nodes, Action.CUT, tree.column[nodes], *figures)
-        return tree.cut_at(nodes), decisions
+        return decided(Stage.COST_COMPLEXITY, nodes, Action.CUT, tree.column[nodes], *figures)

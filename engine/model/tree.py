@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, wraps
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     import networkx as nx
 
     from engine.tables.table import Table
+
+Value = TypeVar("Value")
 
 ROOT = 0
 TIED_PROBABILITY = 1e-9  # the first class this close to the likeliest is the answer
@@ -57,6 +59,18 @@ def likeliest(probabilities: FloatGrid) -> Longs:
     return np.argmax(columns >= columns.max(axis=0) - TIED_PROBABILITY, axis=0)
 
 
+def _same_after_cuts(compute: Callable[[Tree], Value]) -> Callable[[Tree], Value]:
+    """Worked out once for all the trees that `cut_at` makes from one: the slider makes many."""
+
+    @wraps(compute)
+    def shared(tree: Tree) -> Value:
+        if compute not in tree._shared:
+            tree._shared[compute] = compute(tree)
+        return tree._shared[compute]
+
+    return shared
+
+
 @dataclass(frozen=True, eq=False)
 class Tree:
     """Pruning and edits return a new tree with the same node ids.
@@ -82,6 +96,10 @@ class Tree:
     blank_share: Floats  # of the parent's blanks
     totals: FloatGrid  # weight per class; or weight, mean and squared error
     groups: Ints  # code * 2 + side, ascending within each split's range
+
+    @cached_property
+    def _shared(self) -> dict[Any, Any]:
+        return {}
 
     @property
     def is_regression(self) -> bool:
@@ -123,6 +141,7 @@ class Tree:
         return self._levels(self.child_count)
 
     @cached_property
+    @_same_after_cuts
     def levels_with_ghosts(self) -> list[Longs]:
         return self._levels(self.branch_count) if self.is_cut.any() else self.levels
 
@@ -161,6 +180,7 @@ class Tree:
         return len(self.levels) - 1
 
     @cached_property
+    @_same_after_cuts
     def parent(self) -> Longs:
         """-1 for the root and for unused ids."""
         ids = np.concatenate(self.levels_with_ghosts)
@@ -169,16 +189,19 @@ class Tree:
         return parent
 
     @cached_property
+    @_same_after_cuts
     def weight(self) -> Floats:
         """With class weights applied."""
         return self.totals[:, WEIGHT] if self.is_regression else self.totals.sum(axis=1)
 
     @cached_property
+    @_same_after_cuts
     def row_counts(self) -> Floats:
         """Real rows; fractional where blanks were shared."""
         return (self.totals / self.class_weights).sum(axis=1) if self.is_weighted else self.weight
 
     @cached_property
+    @_same_after_cuts
     def answers(self) -> FloatGrid:
         """Per node, the class probabilities or the mean. A node without rows has its parent's."""
         empty = self.weight <= 0
@@ -193,6 +216,7 @@ class Tree:
         return answers
 
     @cached_property
+    @_same_after_cuts
     def predicted_class(self) -> Longs:
         return likeliest(self.answers)
 
@@ -224,7 +248,9 @@ class Tree:
         """The tree with these nodes made leaves."""
         is_cut = self.is_cut.copy()
         is_cut[np.asarray(node_ids, np.int64)] = True
-        return replace(self, is_cut=is_cut & (self.branch_count > 0))
+        tree = replace(self, is_cut=is_cut & (self.branch_count > 0))
+        vars(tree)["_shared"] = self._shared
+        return tree
 
     def without_ghosts(self) -> Tree:
         """The same tree with nothing that was cut, its nodes renumbered level by level."""

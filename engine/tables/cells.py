@@ -21,6 +21,7 @@ Readings = dict[str, Floats]
 SPACES = " \t\r\n\x0b\x0c\x1a\xa0\u2002\u2003\u2007\u2009\u202f\u3000" + INVISIBLE
 _SAMPLE = 2_000
 _SLICE = 50_000
+_LONG = 10_000
 
 
 def strings(texts: Iterable[str]) -> pa.Array:
@@ -32,6 +33,13 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
 
 
 def trimmed(cells: pa.Array) -> pa.Array:
+    if len(cells) > _LONG and cells.type == pa.string() and (data := cells.buffers()[2]):
+        # Looking is far quicker than copying, and long columns seldom hold a space at all.
+        start, stop = np.frombuffer(cells.buffers()[1], np.int32)[
+            [cells.offset, cells.offset + len(cells)]
+        ]
+        if np.frombuffer(data, np.int8)[start:stop].min(initial=127) > ord(" "):
+            return cells
     return pc.utf8_trim(cells, SPACES)
 
 

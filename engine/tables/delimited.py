@@ -22,6 +22,7 @@ from engine.tables.decoding import BLOCK
 from engine.tables.grid import Grid, compact
 from engine.tables.numbers import looks_like_number
 from engine.tables.origin import Origin
+from engine.threads import in_parallel
 
 # A comma is often part of a cell, as in "Lee, K" or 1,5, and a tab hardly ever.
 _SEPARATOR_WEIGHTS = {"": 1.0, "\t": 1.5, ";": 1.0, "|": 1.0, ",": 0.6}
@@ -45,10 +46,13 @@ def read_delimited(blocks: Iterable[str], name: str, origin: Origin, job: Progre
         rows.add(block)
     rows.finish()
     lengths = np.concatenate([np.zeros(0, np.int32), *rows.lengths])
-    columns = {}
-    for position in range(rows.width):
+
+    def column(position: int) -> pa.Array:
         job.check()
-        columns[position] = rows.take_column(position)
+        return rows.take_column(position)
+
+    threads = None if len(lengths) > 10_000 else 1
+    columns = dict(enumerate(in_parallel(column, range(rows.width), threads)))
     origin = replace(origin, separator=separator, notices=origin.notices + rows.notices())
     return compact(origin, columns, np.arange(len(lengths)), job, lengths=lengths)
 
@@ -152,7 +156,7 @@ class _Rows:
             )
         except pa.ArrowInvalid:
             return False
-        columns = [column.combine_chunks() for column in table.columns]
+        columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
         self._keep(columns, np.full(table.num_rows, len(names), np.int32))
         return True
 

@@ -8,7 +8,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import pandas as pd
 import python_calamine
 import xlsxwriter
 
@@ -88,7 +87,11 @@ def exploring(folder):
 
 def million(folder):
     path = written(workloads.numeric(1_000_000), folder / "large.csv")
-    plain = timed(lambda: pd.read_csv(path), repeats=2)[0]
+    # In a new process, like the window: memory costs more the first time that it is touched.
+    script = "import pandas, sys, time; t = time.time(); pandas.read_csv(sys.argv[1]); "
+    plain = float(
+        subprocess.check_output([sys.executable, "-c", f"{script}print(time.time() - t)", path])
+    )
     found = probe(folder, "million", path)
     ratio = f"{found['table'] / plain:.1f}× `pandas.read_csv`"
     row(

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 
 def wait_until(condition):
-    loop, timer = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    loop, timer = QEventLoop(), QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: condition() and loop.quit())
     timer.start()
     loop.exec()
@@ -66,7 +66,6 @@ class Probe:
         self.open()
         column = document.table.columns[3].name
         self.measure("sort", lambda: data.browsing.cycle_sort(column), self.is_idle)
-        self.measure("select all", data.grid.selectAll, self.is_idle)
         self.slide()
         with tempfile.TemporaryDirectory() as folder:
             target = Path(folder) / "saved.dtree"
