@@ -53,13 +53,13 @@ def drive_when_started():
 
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    weather = resources.files("resources") / "samples" / "weather.csv"
-    assert Path(str(weather)).is_relative_to(sys.prefix), (
-        "this is the checkout, not an installation"
-    )
+    weather = Path(str(resources.files("resources"))) / "samples" / "weather.csv"
+    assert weather.is_relative_to(sys.prefix), "this is the checkout, not an installation"
     command = Path(sysconfig.get_path("scripts")) / "dtree"
-    subprocess.run([command, "grow", str(weather), "-o", "weather.dtree"], check=True)
+    subprocess.run([command, "grow", weather, "-o", "weather.dtree"], check=True)
     assert subprocess.check_output([command, "classify", "weather.dtree", CASE]).startswith(b"P")
+    loans = weather.parent / "bank-loans.xlsx"  # its test is large enough to need the compiler
+    subprocess.run([command, "evaluate", loans], check=True)
     threading.Thread(target=drive_when_started).start()
     (start,) = metadata.entry_points(group="gui_scripts", name="dtree-gui")
     assert start.load()() == 0

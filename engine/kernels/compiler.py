@@ -176,7 +176,6 @@ def _numba_types(annotated: Any) -> list[Any]:
         elif hasattr(hint, "_fields"):
             found.append(numba.types.BaseTuple.from_types(_numba_types(hint), hint))
         else:
-            array, dimensions = get_args(hint)
-            (element,) = get_args(get_args(array)[1]) or get_args(array)
+            _, element, dimensions = get_args(hint)
             found.append(numba.types.Array(numba.from_dtype(element), dimensions, "C"))
     return found
