@@ -7,7 +7,6 @@ import os
 import subprocess
 import sys
 import sysconfig
-import threading
 import time
 from importlib import metadata, resources
 from pathlib import Path
@@ -45,12 +44,6 @@ def drive():
         QApplication.quit()
 
 
-def drive_when_started():
-    while QApplication.instance() is None:
-        time.sleep(0.02)
-    QTimer.singleShot(200, QApplication.instance(), drive)
-
-
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     weather = Path(str(resources.files("resources"))) / "samples" / "weather.csv"
@@ -60,7 +53,8 @@ if __name__ == "__main__":
     assert subprocess.check_output([command, "classify", "weather.dtree", CASE]).startswith(b"P")
     loans = weather.parent / "bank-loans.xlsx"  # its test is large enough to need the compiler
     subprocess.run([command, "evaluate", loans], check=True)
-    threading.Thread(target=drive_when_started).start()
+    application = QApplication([])
+    QTimer.singleShot(200, drive)
     (start,) = metadata.entry_points(group="gui_scripts", name="dtree-gui")
     assert start.load()() == 0
     assert answers, "the window gave no answer"
