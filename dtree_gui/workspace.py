@@ -121,12 +121,9 @@ class Workspace(QObject):
             window.removeDockWidget(dock)
             window.addDockWidget(dock.home, dock)
             dock.show()
-        line, height = window.fontMetrics().height(), window.height()
-        widths = [15 * line, 15 * line, 22 * line, 22 * line]
-        window.resizeDocks(
-            docks, [min(w, window.width() // 4) for w in widths], Qt.Orientation.Horizontal
-        )
-        heights = [round(share * height) for share in (0.33, 0.67, 0.65, 0.35)]
+        widths = [min(dock.usual_width, window.width() // 4) for dock in docks]
+        window.resizeDocks(docks, widths, Qt.Orientation.Horizontal)
+        heights = [round(share * window.height()) for share in (0.33, 0.67, 0.65, 0.35)]
         window.resizeDocks(docks, heights, Qt.Orientation.Vertical)
         self._divide_centre()
 

@@ -14,8 +14,9 @@ class Dock(QDockWidget):
         self.home = home
         self.setObjectName(title)
         self.setWidget(content)
-        lines = 12 if home is Qt.DockWidgetArea.LeftDockWidgetArea else 17
-        content.setMinimumWidth(lines * self.fontMetrics().height())  # it never scrolls sideways
+        digits = 36 if home is Qt.DockWidgetArea.LeftDockWidgetArea else 50
+        self.usual_width = self.fontMetrics().horizontalAdvance("0" * digits)
+        content.setMinimumWidth(round(0.76 * self.usual_width))  # it never scrolls sideways
         feature = QDockWidget.DockWidgetFeature
         self.setFeatures(feature.DockWidgetMovable | feature.DockWidgetClosable)
         heading = plain_label(title, bold=True, wrap=False)
