@@ -7,6 +7,7 @@ import platformdirs
 import pytest
 from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication
 
 from dtree_gui import theme
 from dtree_gui.samples import SAMPLES
@@ -25,8 +26,16 @@ class Driver:
             self.window.show()
 
     def settle(self):
-        """Wait until all background work has ended."""
-        self.qtbot.waitUntil(lambda: not self.document.jobs.is_busy(), timeout=120_000)
+        """Wait until all background work has ended, and the window has taken it in."""
+
+        def is_settled():
+            if self.document.jobs.is_busy():
+                return False
+            for _ in range(2):  # Qt shows new widgets, then lays them out, by posted events
+                QApplication.processEvents()
+            return not self.document.jobs.is_busy()
+
+        self.qtbot.waitUntil(is_settled, timeout=120_000)
 
     def click(self, widget, place=None):
         """Near its left edge unless told, which also hits a tick box."""
