@@ -21,6 +21,7 @@ from dtree_gui.panels.what_if.panel import WhatIfPanel
 from dtree_gui.saving import Saving
 from dtree_gui.shaping import Shaping
 from dtree_gui.table.view import DataView
+from dtree_gui.undo_keys import UndoKeys
 from dtree_gui.widgets.basics import scrolling
 from dtree_gui.widgets.dimming import StaleVeil
 from dtree_gui.widgets.dock import Dock, HeightFitter
@@ -76,6 +77,7 @@ class Workspace(QObject):
             StaleVeil(result, document)
         window.setStatusBar(StatusBar(document))
         self.menus = Menus(self)
+        UndoKeys(window, document)
 
         document.opened.connect(self._show_opened)
         document.work_changed.connect(self._show_title)

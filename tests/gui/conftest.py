@@ -37,17 +37,23 @@ class Driver:
 
         self.qtbot.waitUntil(is_settled, timeout=120_000)
 
+    def activate(self, window):
+        """As a desktop does. Offscreen, a popup takes the activation and never gives it back."""
+        QApplication.processEvents()
+        window.activateWindow()
+        self.qtbot.waitUntil(lambda: QApplication.activeWindow() is window)
+
     def click(self, widget, place=None):
         """Near its left edge unless told, which also hits a tick box."""
         assert widget.isVisible() and widget.isEnabled()
+        self.activate(widget.window())
         place = place or QPoint(8, widget.height() // 2)
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=place)
         self.settle()
 
     def press(self, keys):
         """Such as "Ctrl+Z", sent to whatever has the focus."""
-        with self.qtbot.waitActive(self.window):
-            self.window.activateWindow()
+        self.activate(self.window)
         self.qtbot.keySequence(self.window.focusWidget() or self.window, QKeySequence(keys))
         self.settle()
 

@@ -104,6 +104,36 @@ def test_undo_after_a_forced_split_undoes_the_split_and_not_the_typed_case(app):
     assert space.what_if.input.text() == "sunny"
 
 
+def test_in_the_typed_line_undo_and_redo_take_whichever_change_came_last(app):
+    line = app.open("Weather").space.what_if.input
+    app.press("Ctrl+E")
+    app.qtbot.keyClicks(line, "sunny\r")
+    app.space.shaping.actions[0].trigger()  # as from the menu, which leaves the focus where it is
+    app.settle()
+    states = [(line.text(), len(app.document.work.edits))]
+    for keys in ("Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+Shift+Z"):
+        app.press(keys)
+        assert app.window.focusWidget() is line
+        states.append((line.text(), len(app.document.work.edits)))
+    assert states == [("sunny", 1), ("sunny", 0), ("", 0), ("sunny", 0), ("sunny", 1)]
+
+
+def test_undo_takes_back_a_limit_while_its_field_has_the_focus(app):
+    grow = app.open("Weather").space.grow
+    app.click(grow.limits_fold.heading)
+    field = grow.limits["max_depth"]
+    field.setFocus()
+    for depth in "21":
+        field.selectAll()
+        app.qtbot.keyClicks(field, f"{depth}\r")
+    depths = [app.document.options.max_depth]
+    for keys in ("Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z"):
+        app.press(keys)
+        depths.append(app.document.options.max_depth)
+    assert depths == [1, 2, None, 2]
+    assert field.number == 2
+
+
 def test_one_shortcut_copies_the_picture(app):
     QApplication.clipboard().clear()
     app.open("Weather").press("Ctrl+Shift+C")

@@ -129,8 +129,7 @@ class NodePanel(QWidget):
         self.report, study = report, self._document.study
         self.sentence.setText(sentence)
         if self.detail.isAncestorOf(self.window().focusWidget() or self):
-            # Or it would fall to the What if line, where Ctrl+Z undoes typing, not the split.
-            self.table.setFocus()
+            self.table.setFocus()  # or it would fall to the next panel
         self.detail.show_candidate(None, None)
         self.table.show_report(shown)
         if report or not self._document.study:  # hiding it for a moment would lose the focus
