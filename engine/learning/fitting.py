@@ -21,7 +21,7 @@ from engine.model.tree import Tree
 from engine.notices import Notice
 from engine.phrases import counted, percent, quoted
 from engine.progress import Progress
-from engine.tables.table import Table
+from engine.tables.table import Table, check_is_table
 
 NO_ROWS: Longs = np.empty(0, np.int64)
 
@@ -56,6 +56,7 @@ class Fit:
 
 def grow(table: Table, target: str | None = None, options: Options | None = None) -> Tree:
     """The tree that predicts `target`, by default the table's own."""
+    check_is_table(table)
     name = None if target is None else str(target)  # a frame's columns may be numbered
     return fit_table(table, name, options or Options()).tree
 

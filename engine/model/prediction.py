@@ -13,7 +13,7 @@ from engine.kernels.arrays import FlagGrid, FloatGrid, Floats, Ints, Longs
 from engine.kernels.routing import Routes, descend, tally_visits
 from engine.model.tree import Node, Tree, likeliest
 from engine.progress import Progress
-from engine.tables.table import Table
+from engine.tables.table import Table, check_is_table
 from engine.threads import in_parallel
 
 CHUNK_CELLS = 330_000  # small enough to stay in the CPU's cache while its rows descend
@@ -42,6 +42,7 @@ class Predictions:
 
 
 def predict_table(tree: Tree, table: Table, progress: Progress | None = None) -> Predictions:
+    check_is_table(table)
     columns = []
     for field in (tree.features[column] for column in tree.tested_columns):
         values, column = table.values_as(field), table.column(field.name)

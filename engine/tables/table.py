@@ -187,6 +187,15 @@ class Table:
         return Table(name, columns, None, np.ones(len(frame), bool)).with_roles(Reading())
 
 
+def check_is_table(given: object) -> None:
+    """For the calls of the Python interface, which are easily handed a frame or a path."""
+    if not isinstance(given, Table):
+        raise TypeError(
+            f"This takes a Table, not a {type(given).__name__}. "
+            "Make one with engine.Table.from_frame(frame) or engine.read_table(path)."
+        )
+
+
 def with_real_names(reading: Reading, owner: str, names: Sequence[str]) -> Reading:
     """`reading` with its column names spelt as the table spells them."""
     lists: dict[str, Any] = {

@@ -36,3 +36,10 @@ def test_predicting_from_ambiguous_dates_asks_rather_than_blanks_them(tmp_path):
     (tmp_path / "new.csv").write_text("day,z\n03/02/2020,p\n01/07/2020,q\n", "utf-8")
     with pytest.raises(engine.UserError, match="day"):
         tree.predict(engine.read_table(tmp_path / "new.csv"))
+
+
+def test_a_frame_in_place_of_a_table_is_told_how_to_become_one():
+    frame = pd.DataFrame({"x": [1.5, 2.5], "y": ["a", "b"]})
+    for call in (engine.grow, engine.grow(engine.Table.from_frame(frame)).predict):
+        with pytest.raises(TypeError, match=r"not a DataFrame.*from_frame"):
+            call(frame)
