@@ -94,8 +94,10 @@ def cross_validate(
     tested = np.concatenate(folds)
     scores = _scores(dataset, dataset.rows, tested, in_parallel(test, folds, fold_threads))
     if len(folds) == 1:
-        return Evaluation(tested, scores, f"{len(tested):,} rows kept from a repeat of the recipe")
-    return Evaluation(tested, scores, f"{len(folds)}-fold cross-validation of the whole recipe")
+        return Evaluation(
+            tested, scores, f"{len(tested):,} rows kept out of a tree made the same way"
+        )
+    return Evaluation(tested, scores, f"{len(folds)}-fold cross-validation")
 
 
 def _drawn_folds(dataset: Dataset, count: int | None, seed: int) -> list[Longs]:
