@@ -111,6 +111,8 @@ class Workspace(QObject):
             self.docks[view].raise_()
         elif view == "data" and not self._centre.sizes()[1]:
             self._divide_centre()
+        elif view == "reading":
+            self.data.commands.reading.trigger()
         elif view == "tree":
             self.tabs.setCurrentWidget(self.tree_view)
         elif view == "compare":

@@ -178,7 +178,7 @@ class ReadingDialog(QDialog):
             row.addWidget(plain_label("•", wrap=False), 0, Qt.AlignmentFlag.AlignTop)
             row.addWidget(label := plain_label(notice.text), 1, Qt.AlignmentFlag.AlignTop)
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            for remedy in notice.remedies:
+            for remedy in (each for each in notice.remedies if each.reading):
                 text = self.fontMetrics().elidedText(
                     remedy.label, Qt.TextElideMode.ElideMiddle, 220
                 )

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from engine.errors import UserError
-from engine.notices import Notice
 from engine.progress import Progress
 from engine.tables import limits
 from engine.tables.decoding import find_encoding, text_blocks
@@ -87,7 +86,7 @@ def _explaining_failures(path: Path) -> Iterator[None]:
         raise UserError(f"There is no file {path}.") from None
     except OSError as error:
         if path.is_dir():
-            raise UserError(f"{path.name} is a folder, not a file.") from error
+            raise UserError(f"{path.resolve().name or path} is a folder, not a file.") from error
         if isinstance(error, PermissionError):
             raise UserError(
                 f"{path.name} is locked by another program, or you may not read it. "
@@ -99,7 +98,7 @@ def _explaining_failures(path: Path) -> Iterator[None]:
 
 
 def _read_text(path: Path, reading: Reading, job: Progress, top_only: bool) -> Layout | Grid:
-    encoding = reading.encoding or find_encoding(path, job)
+    encoding, notices = (reading.encoding, ()) if reading.encoding else find_encoding(path)
     blocks = text_blocks(path, encoding, job)
     first = next(blocks, "").lstrip("\ufeff")
     for pattern, what in _OTHER_TEXTS.items():
@@ -107,12 +106,8 @@ def _read_text(path: Path, reading: Reading, job: Progress, top_only: bool) -> L
             raise UserError(f"{path.name} is not a table but {what}.")
     if _ARFF.match(first.lstrip()):
         sources = read_arff(first + "".join(blocks), path.name, job)
-        return _declared(sources, path.name, Origin("arff", encoding=encoding))
-    notices = []
-    if not reading.encoding and not encoding.lower().startswith("utf"):
-        text = f"Read as {encoding} text. If letters look wrong, choose another encoding."
-        notices.append(Notice(text, flag="--encoding"))
-    origin = Origin("text", encoding=encoding, separator=reading.separator, notices=tuple(notices))
+        return _declared(sources, path.name, Origin("arff", encoding=encoding, notices=notices))
+    origin = Origin("text", encoding=encoding, separator=reading.separator, notices=notices)
     rest = islice(blocks, 0) if top_only else blocks
     return read_delimited(chain([first], rest), path.name, origin, job)
 

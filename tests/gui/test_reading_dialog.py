@@ -106,3 +106,11 @@ def test_a_workbook_that_fails_on_one_sheet_offers_the_others(app, book, tmp_pat
     pick(app, dialog.choices.lists["sheet"], "second")
     click(app, dialog.ok)
     assert names(app) == ["town", "won"] and app.document.tree
+
+
+def test_the_notice_of_a_guessed_encoding_leads_to_the_chooser(app, tmp_path):
+    app.open(written(tmp_path / "t.csv", "Größe,class\n1,p\n2,q\n3,p\n", "cp1252"))
+    buttons = app.window.notices.findChildren(QPushButton)
+    dialog = click(app, next(b for b in buttons if b.text() == "Choose the encoding"))
+    assert dialog.choices.lists["encoding"].isVisible()
+    assert not dialog.notices.findChildren(QPushButton)

@@ -40,8 +40,7 @@ def workbook(path, sheets, change=lambda book: None):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_encodings_and_line_ends(read, shown, encoding, line_end):
-    text = TEXT.replace("Genève", "Besançon")  # è alone is as likely a Czech č
-    assert shown(read(text.replace("\n", line_end), encoding)) == shown(read(text))
+    assert shown(read(TEXT.replace("\n", line_end), encoding)) == shown(read(TEXT))
 
 
 def test_content_decides_the_format(tmp_path, read, shown):
@@ -149,15 +148,22 @@ def test_a_workbook_with_a_password(tmp_path, name):
         ("cp932", ["年齢", "はい"]),
     ],
 )
-def test_a_few_letters_among_many_digits(read, encoding, names):
+def test_a_guessed_encoding_is_announced_and_can_be_chosen(read, urgent, encoding, names):
     rows = "".join(f"{i * 37.25};{['open', 'closed'][i % 2]}\n" for i in range(60))
-    assert [c.name for c in read(";".join(names) + "\n" + rows, encoding).columns] == names
+    text = ";".join(names) + "\n" + rows
+    assert "is a guess" in urgent(read(text, encoding))
+    for table in (read(text, encoding, encoding=encoding), read(text, "utf-8")):
+        assert [c.name for c in table.columns] == names and not urgent(table)
+    assert not read("a;b\n" + rows, encoding).origin.notices
 
 
 @pytest.mark.parametrize("cell", ["x\x01", "é\x01", "`s`", "it's", "~a~"])
 def test_odd_characters_hide_neither_text_nor_separator(read, shown, cell):
-    table = read(f'"big ""one""",`n`\n{cell},1\ny,\n"say ""hi""",2\n')
-    assert shown(table) == {'big "one"': [cell, "y", 'say "hi"'], "`n`": ["1", "", "2"]}
+    rows = f"{cell},1\n" + "y,\n" * 30 + '"say ""hi""",2\n'
+    assert shown(read('"big ""one""",`n`\n' + rows)) == {
+        'big "one"': [cell, *"y" * 30, 'say "hi"'],
+        "`n`": ["1", *[""] * 30, "2"],
+    }
 
 
 @pytest.mark.parametrize("separator", ";\t|")
