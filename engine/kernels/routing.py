@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.kernels.arrays import FlagGrid, Flags, FloatGrid, Floats, Ints
+from engine.kernels.arrays import FlagGrid, Flags, FloatGrid, Floats, Ints, Longs
 from engine.kernels.compiler import helper, inlined, kernel
 
 BLANK = -1
+POSITIVE = (1 << 31) - 1  # as a mask, it shows the compiler that an index needs no test of sign
 TILE = 128  # rows that descend together, so that their waits for memory overlap
 
 
@@ -69,6 +70,31 @@ def _visit(
     return count
 
 
+@helper
+def _descend_together(
+    routes: Routes, values: FloatGrid, reached: Ints, first_row: int, moving: Longs
+) -> None:
+    """Take as many rows as `moving` holds to a leaf, or to a split that has no branch for them."""
+    count = len(moving)
+    for position in range(count):
+        moving[position] = first_row + position
+    while count:
+        kept = 0
+        for position in range(count):
+            row = moving[position] & POSITIVE
+            node = reached[row] & POSITIVE
+            value, threshold = values[routes.column[node] & POSITIVE, row], routes.threshold[node]
+            branch = int(value > threshold)  # by arithmetic: a jump would be mispredicted
+            if value != value or threshold != threshold:
+                branch = branch_of(routes, node, value)
+                if branch == BLANK:
+                    continue
+            node = reached[row] = (routes.first_child[node] + branch) & POSITIVE
+            moving[kept & POSITIVE] = row
+            kept += routes.child_count[node] > 0
+        count = kept
+
+
 @kernel
 def descend(
     routes: Routes,
@@ -82,21 +108,12 @@ def descend(
     nodes, shares = np.empty(len(answers), np.int32), np.empty(len(answers))
     moving = np.empty(TILE, np.int64)
     for tile in range(0, len(leaves) if routes.child_count[0] else 0, TILE):
-        count = min(TILE, len(leaves) - tile)
-        for position in range(count):
-            moving[position] = tile + position
-        while count:
-            kept = 0
-            for position in range(count):
-                row = moving[position]
-                node = leaves[row]
-                branch = branch_of(routes, node, values[routes.column[node], row])
-                if branch != BLANK:
-                    node = leaves[row] = routes.first_child[node] + branch
-                    moving[kept] = row
-                    kept += routes.child_count[node] > 0
-            count = kept
+        _descend_together(routes, values, leaves, tile, moving[: len(leaves) - tile])
     for row in range(len(leaves)):
+        if routes.child_count[leaves[row]] == 0:
+            for label in range(answers.shape[1]):
+                blends[row, label] = answers[leaves[row], label]
+            continue
         heaviest = 0.0
         for visit in range(_visit(routes, values, row, leaves[row], nodes, shares, met_blank[row])):
             node, share = nodes[visit], shares[visit]
