@@ -26,16 +26,22 @@ class Dock(QDockWidget):
 
 
 class HeightFitter(QObject):
-    """Keeps a dock as tall as its content, and gives the rest to the dock below it."""
+    """When a dock's content changes, makes it as tall, and gives the rest to the dock below."""
 
     def __init__(self, window: QMainWindow, dock: Dock, content: QWidget, below: Dock) -> None:
         super().__init__(dock)
         self._window, self._dock, self._content, self._below = window, dock, content, below
+        self._fitted = (
+            0,
+            0,
+        )  # the heights last fitted to; until they change, the user's drag stays
         self._soon = QTimer(self, singleShot=True, interval=0)  # once the layouts are up to date
         self._soon.timeout.connect(self._fit)
         content.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:  # as after Reset Layout
+            self._fitted = (0, 0)
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize, QEvent.Type.Show):
             self._soon.start()
         return False
@@ -47,6 +53,7 @@ class HeightFitter(QObject):
         wanted = max(content.heightForWidth(dock.width()), content.minimumSizeHint().height())
         room = dock.height() + below.height()
         height = min(wanted + dock.titleBarWidget().height(), room * 2 // 3)
-        if height != dock.height():
+        if self._fitted != (wanted, room):
+            self._fitted = wanted, room
             sizes = [height, room - height]
             self._window.resizeDocks([dock, below], sizes, Qt.Orientation.Vertical)

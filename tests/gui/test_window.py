@@ -152,6 +152,17 @@ def test_the_grow_panel_is_as_tall_as_its_content(app):
     app.qtbot.waitUntil(lambda: dock.height() == closed)
 
 
+def test_the_divider_under_the_grow_panel_stays_where_it_is_put(app):
+    docks = app.open(LOANS).space.docks
+    dock, fitted = docks["grow"], docks["grow"].height()
+    sizes = [fitted + 80, docks["prune"].height() - 80]
+    app.window.resizeDocks([dock, docks["prune"]], sizes, Qt.Orientation.Vertical)
+    app.qtbot.wait(100)
+    assert dock.height() == fitted + 80
+    app.space.reset_layout()
+    app.qtbot.waitUntil(lambda: dock.height() == fitted)
+
+
 def test_further_candidates_unfold_without_a_second_scroll_bar(app, tmp_path):
     rows = [[*(row * (n + 2) % 7 for n in range(12)), "ab"[row % 2]] for row in range(30)]
     table = open_rows(app, tmp_path, [[*"cdefghijklmn", "class"], *rows]).space.node.table

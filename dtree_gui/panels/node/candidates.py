@@ -143,7 +143,9 @@ class _Painter(QStyledItemDelegate):
             box.adjusted(0 if index.column() else 5, 0, -4, 0),
             " ".join(index.data().split()),
         )
-        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+        # Long names often differ only at their ends.
+        elide = Qt.TextElideMode.ElideRight if is_heading else Qt.TextElideMode.ElideMiddle
+        text = painter.fontMetrics().elidedText(text, elide, box.width())
         side = Align.AlignRight if index.column() else Align.AlignLeft
         painter.drawText(box, side | Align.AlignVCenter, text)
         painter.restore()
