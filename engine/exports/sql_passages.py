@@ -21,10 +21,13 @@ class Passage:
     shares: dict[int, float] | None = None  # by code; none of them is 0
 
     def then(self, later: "Passage") -> "Passage":
-        shares = None
-        if self.shares is not None and later.shares is not None:
-            shares = {c: s * later.shares[c] for c, s in self.shares.items() if c in later.shares}
         low, high = max(self.low, later.low), min(self.high, later.high)
+        # Categories meet a range where blanks are set apart: it lets all through, or none.
+        shares = later.shares if self.shares is None else self.shares
+        if low >= high:
+            shares = None
+        elif self.shares is not None and later.shares is not None:
+            shares = {c: s * later.shares[c] for c, s in self.shares.items() if c in later.shares}
         return Passage(self.field, self.blank * later.blank, low, high, shares)
 
     def test(self, value: str, dialect: Dialect) -> str:

@@ -1,9 +1,11 @@
 """The SQL and Python exports give the tree's own answer."""
 
+import random
 import runpy
 import sqlite3
 from contextlib import closing
 from datetime import date, datetime
+from itertools import product
 
 import duckdb
 import pytest
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 from engine import Options, Reading, UserError, grow, read_table
 from engine.exports import sql
 from engine.exports.formats import export
+from engine.exports.scoring import score_file
 from engine.exports.sql_dialects import DIALECTS
 from engine.tables.field import Field, Kind
 from tests.engine.exports.random_trees import TYPES, trial, write_csv
@@ -70,6 +73,20 @@ def test_random_trees(tmp_path_factory, seed):
     case = trial(seed, folder)
     for run in RUNNERS:
         assert run(case.study.tree, folder, TYPES, case.rows) == pytest.approx(case.expected)
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 10**6), st.sampled_from(["c45", "cart", "cart"]))
+def test_deep_trees_that_ask_the_same_columns_again(tmp_path_factory, seed, method):
+    folder, pick = tmp_path_factory.mktemp("deep"), random.Random(seed).choice
+    types = {"plan": "TEXT", "town": "TEXT", "x": "DOUBLE"}
+    values = [[*"abcd", None], [*"efghi", None], [1.5, 2.5, 3.5, 4.5, 5.5, None]]
+    rows = [[*map(pick, values), pick(["low", "high"])] for _ in range(400)]
+    tree, probes = tree_of(folder, [[*types, "class"], *rows], method), list(product(*values))
+    numbered = [[*probe, n] for n, probe in enumerate(probes)]
+    scored = score_file(tree, write_csv(folder / "probes.csv", [[*types, "n"], *numbered]))
+    for run in RUNNERS:
+        assert run(tree, folder, types, probes) == scored.predictions.labels.tolist()
 
 
 @each_runner
