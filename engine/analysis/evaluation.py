@@ -43,7 +43,11 @@ def evaluate_study(study: Study, progress: Progress) -> Evaluation | None:
         return Evaluation(
             fit.holdout_rows, scores, f"a hold-out of {counted(len(scores.actual), 'row')}"
         )
-    return None if study.is_edited else cross_validate(study.table, fit.options, progress)
+    if study.is_edited:
+        return None
+    # A size is chosen for the tree on show; at that size, the other method's is another tree.
+    method = fit.tree.recipe.method if fit.options.size else None
+    return cross_validate(study.table, fit.options, progress, auto_method=method)
 
 
 def holdout_scores(table: Table, fit: Fit, tree: Tree) -> Scores:
@@ -59,6 +63,7 @@ def cross_validate(
     progress: Progress,
     fold_count: int | None = None,
     fold_column: str | None = None,
+    auto_method: str | None = None,
 ) -> Evaluation:
     """Repeat the whole recipe in each fold: hold-out, weights, choice of method and of size."""
     if fold_column:
@@ -84,7 +89,7 @@ def cross_validate(
         if share:
             holdout = sampling.drawn_holdout(dataset, rows, share, options.seed)
         rows = sampling.without(rows, holdout)
-        tree = fit_rows(dataset, rows, holdout, options, quiet, inner_threads).tree
+        tree = fit_rows(dataset, rows, holdout, options, quiet, inner_threads, auto_method).tree
         answers = _answers(tree, dataset, unseen, quiet)
         finished.append(unseen)
         progress.report("Testing on unseen rows", len(finished) / len(folds))

@@ -8,6 +8,7 @@ from engine.analysis.evaluation import Evaluation, evaluate_study, holdout_score
 from engine.analysis.importance import importance
 from engine.analysis.metrics import ClassScores, NumberScores, Ranking, Scores
 from engine.errors import UserError
+from engine.learning.fitting import training_sample
 from engine.learning.risk import Risk
 from engine.learning.study import Study
 from engine.model.options import DEFAULT_HOLDOUT, Options
@@ -19,6 +20,7 @@ from engine.progress import Progress
 FEWEST_TESTED = 20
 SIZEABLE = 100  # rows; in a smaller table one column may well settle the answer by right
 GIVEAWAY_IMPORTANCE, GIVEAWAY_LOSS = 0.95, 0.03  # the loss as a share of guessing's
+MANY_COPIES = 0.25  # as a share of the rows
 
 BALANCE = Remedy("Balance the classes", options={"class_weight": "balanced"})
 
@@ -48,8 +50,9 @@ def verdict_from(study: Study, evaluation: Evaluation) -> Verdict:
         return Verdict("Every row has the same answer, so there is nothing to test.", evaluation)
     is_useful = scores.beats_guessing
     if isinstance(scores, NumberScores):
+        margin = figure(float(f"{scores.margin:.2g}"))
         sentence = (
-            f"Typically off by {figure(scores.rmse)} on unseen rows (RMSE, ± {scores.margin:.2g}), "
+            f"Typically off by {figure(scores.rmse)} on unseen rows (RMSE, ± {margin}), "
             f"against {figure(scores.baseline)} for always answering the mean."
         )
     else:
@@ -59,7 +62,8 @@ def verdict_from(study: Study, evaluation: Evaluation) -> Verdict:
         if is_about_risk and not tree.root.is_leaf and (ranking := scores.ranking(label)):
             sentence = f"{_ranking_sentence(ranking, tree.classes[label])} {sentence}"
             is_useful |= ranking.auc - ranking.auc_margin > 0.5
-    notices = [_giveaway(tree, scores), _unanswered(tree)] if is_useful else [_useless(study)]
+    doubts = [_giveaway(tree, scores), _unanswered(tree)] if is_useful else [_useless(study)]
+    notices = [*doubts, _copies(study)]
     return Verdict(sentence, evaluation, tuple(notice for notice in notices if notice))
 
 
@@ -93,8 +97,8 @@ def _accuracy_sentence(scores: ClassScores) -> str:
 
 def _ranking_sentence(ranking: Ranking, label: str) -> str:
     return (
-        f"Finds {quoted(label)} with AUC {ranking.auc:.2f} (± {max(ranking.auc_margin, 0.01):.2f}) "
-        f"and {ranking.lift():.1f} times the usual rate in the likeliest tenth (lift)."
+        f"In the likeliest tenth, {quoted(label)} is {ranking.lift():.1f} times as common as usual "
+        f"(lift; AUC {ranking.auc:.2f} ± {max(ranking.auc_margin, 0.01):.2f})."
     )
 
 
@@ -126,6 +130,19 @@ def _useless(study: Study) -> Notice:
     return Notice(
         text, tuple(remedies) or (Remedy("Compare methods", show="compare"),), urgent=True
     )
+
+
+def _copies(study: Study) -> Notice | None:
+    dataset = training_sample(study.table, study.fit).dataset
+    if dataset.originals is None:
+        return None
+    copies = int(np.count_nonzero(dataset.originals[dataset.rows] != dataset.rows))
+    text = (
+        f"{copies:,} of the {len(dataset.rows):,} rows repeat another row in every column in use."
+    )
+    if not isinstance(study.fit.options.holdout, str):
+        text += " No row is tested by a tree that was grown on its copy."
+    return Notice(text, urgent=copies >= MANY_COPIES * len(dataset.rows))
 
 
 def _unanswered(tree: Tree) -> Notice | None:

@@ -64,12 +64,17 @@ def method_without_validation(sample: Sample) -> tuple[str, str] | None:
 
 
 def choose(
-    sample: Sample, holdout: Longs, options: Options, progress: Progress, threads: int | None
+    sample: Sample,
+    holdout: Longs,
+    options: Options,
+    progress: Progress,
+    threads: int | None,
+    only: str | None = None,
 ) -> Choice:
     """Validate CART's pruning sequence and that of C4.5's pruned tree."""
     usual = options.without_pruning()
-    methods, rivals = ["cart", "c45"], []
-    if len(sample.rows) > 2 * ROWS_TO_PICK_A_METHOD:
+    methods, rivals = [only] if only else ["cart", "c45"], []
+    if not only and len(sample.rows) > 2 * ROWS_TO_PICK_A_METHOD:
         share = ROWS_TO_PICK_A_METHOD / len(sample.rows)
         trial = sample.subset(drawn_holdout(sample.dataset, sample.rows, share, options.seed))
         progress.report("Choosing the method")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from engine.errors import UserError
 from engine.kernels import layout
 from engine.kernels.arrays import Floats, IntGrid, Ints, Longs
+from engine.learning.copies import originals_of
 from engine.phrases import quoted
 from engine.progress import Progress
 from engine.tables.field import Field, Kind
@@ -37,6 +39,11 @@ class Dataset:
     @property
     def is_regression(self) -> bool:
         return self.target.field.kind is not Kind.CATEGORY
+
+    @cached_property
+    def originals(self) -> Longs | None:
+        """See `originals_of`."""
+        return originals_of([column.values for column in (*self.features, self.target)], self.rows)
 
     def sort(self, progress: Progress, threads: int | None = None) -> IntGrid:
         """Each column's rows in order of value, as `select_rows` takes them."""

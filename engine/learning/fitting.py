@@ -125,15 +125,19 @@ def fit_rows(
     options: Options,
     progress: Progress,
     threads: int | None,
+    auto_method: str | None = None,
 ) -> Fit:
-    """The whole recipe, on these training rows. Cross-validation repeats it in each fold."""
+    """The whole recipe, on these training rows. Cross-validation repeats it in each fold.
+
+    `auto_method` is the only one that `auto` may choose by validation.
+    """
     sample = Sample(dataset, rows, sampling.class_weights(dataset, rows, options.class_weight))
     method, reason = options.method, ""
     if method == "auto" and (settled := auto.method_without_validation(sample)):
         method, reason = settled
     elif method == "auto":
         compiler.prepare(sample.cells * 2 * (1 + len(inner_folds(sample, 0))), progress)
-        choice = auto.choose(sample, holdout, options, progress, threads)
+        choice = auto.choose(sample, holdout, options, progress, threads, auto_method)
         method = choice.stages.grown.recipe.method
         if asked_pruning(options) is None:
             fit = _as_chosen(choice, options, rows, holdout)

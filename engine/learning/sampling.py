@@ -1,6 +1,7 @@
 """Choosing rows: folds, hold-outs and class weights. Everything random is seeded."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -23,14 +24,24 @@ def _shuffled_by_class(dataset: Dataset, rows: Longs, seed: int, purpose: int) -
     return order[np.argsort(dataset.target.values[rows[order]].astype(np.int16), kind="stable")]
 
 
+def _distinct(dataset: Dataset, rows: Longs) -> tuple[Longs, Callable[[Longs], Longs]]:
+    """One of each set of copies, and the way from positions among those to all their rows."""
+    if (originals := dataset.originals) is None:
+        return rows, lambda positions: rows[np.sort(positions)]
+    distinct, position_of = np.unique(originals[rows], return_inverse=True)
+    return distinct, lambda positions: rows[np.isin(position_of, positions)]
+
+
 def folds_of(dataset: Dataset, rows: Longs, count: int, seed: int, purpose: int) -> list[Longs]:
     """The test rows of each fold. Each `purpose` shuffles independently of the others."""
+    rows, with_copies = _distinct(dataset, rows)
     order = _shuffled_by_class(dataset, rows, seed, purpose + 1)
-    return [rows[np.sort(order[fold::count])] for fold in range(min(count, len(rows)))]
+    return [with_copies(order[fold::count]) for fold in range(min(count, len(rows)))]
 
 
 def drawn_holdout(dataset: Dataset, rows: Longs, share: float, seed: int) -> Longs:
     """A stratified share of the rows, which never takes the only row of a class."""
+    rows, with_copies = _distinct(dataset, rows)
     order = _shuffled_by_class(dataset, rows, seed, 0)
     if not dataset.is_regression:
         labels = dataset.target.values[rows[order]].astype(np.int64)
@@ -39,7 +50,7 @@ def drawn_holdout(dataset: Dataset, rows: Longs, share: float, seed: int) -> Lon
     if count < 1:
         few = counted(len(rows), "row")
         raise UserError(f"No row can be held out of {few}: the tree needs each to grow on.")
-    return rows[np.sort(order[((np.arange(count) + 0.5) * len(order) / count).astype(np.int64)])]
+    return with_copies(order[((np.arange(count) + 0.5) * len(order) / count).astype(np.int64)])
 
 
 def without(rows: Longs, others: Longs) -> Longs:

@@ -9,6 +9,7 @@ from engine.analysis.comparison import compare_methods
 from engine.analysis.evaluation import cross_validate
 from engine.analysis.importance import importance
 from engine.analysis.verdict import holdout_sentence, verdict_on
+from engine.learning import auto
 from engine.learning.edits import Change, Edit
 from engine.learning.study import study_table
 from engine.progress import Progress
@@ -27,7 +28,7 @@ def test_class_scores_are_those_of_scikit_learn(seed):
     scores = evaluation.scores
     assert sorted(evaluation.rows) == list(range(60))
     expected = metrics.precision_recall_fscore_support(
-        scores.actual, scores.predicted, zero_division=np.nan
+        scores.actual, scores.predicted, average=None, zero_division=np.nan
     )
     for ours, theirs in zip((scores.precision, scores.recall, scores.f1), expected, strict=False):
         assert ours == pytest.approx(theirs, nan_ok=True)
@@ -81,7 +82,8 @@ def test_an_edited_tree_does_not_borrow_the_recipes_estimate():
 
 def test_a_rare_class_is_judged_by_auc_and_lift():
     found = verdict(churn(3000))
-    assert found.sentence.startswith("Finds “left” with AUC 0.7")
+    assert found.sentence.startswith("In the likeliest tenth, “left” is 3.9 times as common")
+    assert "AUC 0.76" in found.sentence
     assert found.notices[0].text == "This tree never answers “left”."
     balanced = verdict(churn(3000), **found.notices[0].remedies[0].options)
     assert not balanced.notices
@@ -138,3 +140,36 @@ def test_a_single_leaf_that_is_always_wrong_is_not_excused():
     frame = pd.DataFrame({"x": [1.5, 2.5] * 30, "target": ["a"] * 30 + ["b"] * 30})
     found = verdict(frame.assign(part=["old"] * 30 + ["new"] * 30), holdout="part=new")
     assert found.sentence.startswith("0% right")
+
+
+@pytest.mark.parametrize("options", [Options(), Options("id3"), Options("id3", holdout=0.3)])
+def test_copies_of_rows_do_not_pass_for_skill(options):
+    random = np.random.default_rng(0)
+    noise = pd.DataFrame(random.normal(size=(200, 4)), columns=list("wxyz"))
+    noise["target"] = random.choice(["a", "b"], 200)
+    study = study_table(table_of(pd.concat([noise, noise], ignore_index=True)), options)
+    verdict = verdict_on(study)
+    assert verdict.evaluation.scores.accuracy < 0.62
+    assert "200 of the 400 rows repeat" in verdict.notices[-1].text
+    assert options.method != "auto" or study.tree.leaf_count < 5
+
+
+def test_rows_that_are_alike_by_chance_test_each_other():
+    codes = np.random.default_rng(0).integers(0, 100, 600)
+    frame = pd.DataFrame({"x": codes, "target": np.array(["a", "b"])[codes % 2]})
+    verdict = verdict_on(study_table(table_of(frame), Options("id3")))
+    assert verdict.evaluation.scores.accuracy > 0.95
+    assert "repeat" not in str(verdict.notices)
+
+
+def test_a_chosen_size_is_tested_with_the_method_on_show(monkeypatch):
+    study = study_table(table_of(random_frame(3, rows=300)), Options(size=6))
+    methods, grow_and_prune = set(), auto.grow_and_prune
+
+    def watched(sample, holdout, recipe, *rest):
+        methods.add(recipe.method)
+        return grow_and_prune(sample, holdout, recipe, *rest)
+
+    monkeypatch.setattr(auto, "grow_and_prune", watched)
+    assert verdict_on(study).evaluation
+    assert methods == {study.tree.recipe.method}
