@@ -31,6 +31,7 @@ TableChange = Callable[[Table, Progress], Table]
 
 REMEMBERED_TREES = 8  # so that undo is instant
 SLIDER_REST = 0.3  # seconds; testing every size that a drag passes would slow the drag
+EDITS_LEFT_BEHIND = "Your changes by hand were for the earlier target. Undo brings both back."
 CANCELLED = "Growing was cancelled. Choose Tree ▸ Grow Again, or change an option."
 
 
@@ -257,10 +258,12 @@ class Document(QObject):
 
         def take(changed: Table) -> None:
             del self._table_changes[0]
-            options = self.options
+            work = replace(self.work, table=changed)
             if (target := _target_of(changed)) != _target_of(table):
-                options = for_another_target(options, is_regression=target[1])
-            self._commit(label, replace(self.work, table=changed, options=options))
+                if work.edits:
+                    self.informed.emit(EDITS_LEFT_BEHIND)
+                work = replace(work, options=for_another_target(work.options, target[1]), edits=())
+            self._commit(label, work)
             self._change_table_next()
 
         def give_up(message: str = "") -> None:

@@ -195,7 +195,7 @@ def _grown_below(
     portion: Portion,
     progress: Progress,
 ) -> Tree:
-    """The split with its branches regrown, and pruned to at most the leaves that it replaces."""
+    """The split with its branches regrown, and pruned to about the leaves that it replaces."""
     only_the_split = leaves <= len(split.blank_shares)
     recipe_below = replace(recipe, max_depth=0) if only_the_split else recipe
     below = {
@@ -205,6 +205,10 @@ def _grown_below(
     tree = grafted(_stump(split, sample, recipe, portion), below)
     sequence = PruningSequence(tree, risk)
     step = sequence.step_within(leaves)
+    # Where each branch needs the old questions again, no size lies between a stump and that.
+    larger = sequence.leaves[step + 1 : step + 2]
+    if sequence.leaves[step] < leaves and not only_the_split:
+        step += bool((larger <= leaves * len(below)).any())
     return (sequence.pruned(step)[0] if step else tree.cut_at(list(below))).without_ghosts()
 
 

@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 
 import numpy as np
 import pytest
@@ -142,3 +143,11 @@ def test_restoring_works_where_pruning_has_overtaken_a_prune_by_hand():
     study = study_table(study.table, Options(method="id3", size=1), study.edits)
     study = restored(study, study.tree.root)
     assert not study.tree.root.is_leaf and study.idle_edits == 0
+
+
+def test_a_useless_split_forced_on_top_keeps_the_questions_below_it():
+    rows = np.array(list(itertools.product([0, 1], repeat=3)) * 5)
+    columns = {name: np.array(["p", "q"])[rows[:, n]] for n, name in enumerate(["u", "v", "idle"])}
+    study = frame_study(columns | {"y": np.where(rows[:, 0] != rows[:, 1], "a", "b")}, method="id3")
+    forced = edited(study, study.tree.root, Change.SPLIT, "idle").tree
+    assert (study.tree.leaf_count, forced.leaf_count) == (4, 8)
