@@ -38,6 +38,9 @@ def build_parser() -> ArgumentParser:
     classify.add_argument("case", nargs="+", metavar="CASE", help=example)
     predict = command("predict", "score every row of a second file", "project", "file")
     predict.add_argument("-o", "--output", type=Path, metavar="OUT.csv|OUT.xlsx")
+    predict.add_argument(
+        "--probability-of", metavar="CLASS", help="give this class's probability in every row"
+    )
     _add_exporting(command("export", "write the tree in another form", "project"))
     return parser
 

@@ -21,6 +21,8 @@ from engine.learning.fitting import needs_holdout
 from engine.learning.sampling import holdout_marker
 from engine.learning.study import Study, study_table
 from engine.model.options import Options
+from engine.notices import Notice
+from engine.phrases import quoted
 from engine.tables.reader import read_table
 from engine.tables.reading import Reading
 from engine.tables.table import Table
@@ -84,7 +86,8 @@ def predict(arguments: Namespace) -> Report | None:
     project, progress = load_project(arguments.project), new_progress()
     # The tree settles kinds and roles, and the flags that grew it may name columns absent here.
     reading = replace(_reading(arguments), target=None, ignore=(), number=(), category=(), date=())
-    scored = score_file(project.tree, _table_path(arguments), reading, progress=progress)
+    path, of_class = _table_path(arguments), arguments.probability_of
+    scored = score_file(project.tree, path, reading, progress=progress, probability_of=of_class)
     tell(scored.notices)
     if arguments.output:
         keep = arguments.project, project.source_path
@@ -133,7 +136,10 @@ def _table_and_options(
 def _without_bookkeeping(table: Table, names: list[str | None]) -> Table:
     """A column of folds or of hold-out marks is no feature, and no guess for the target."""
     real_names = [table.column(name).name for name in names if name]
-    return table.with_use([name for name in real_names if name != table.reading.target], False)
+    kept = table.with_use([name for name in real_names if name != table.reading.target], False)
+    if kept.target != table.target and kept.target:
+        tell([Notice(f"The target is taken to be {quoted(kept.target)}.", flag="--target")])
+    return kept
 
 
 def _study(table: Table, options: Options) -> Study:

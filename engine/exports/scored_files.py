@@ -25,6 +25,9 @@ CELLS_PER_STEP = 100_000
 # Excel would drop a unit, a leading zero or a 16th digit, so such cells stay as they were written.
 _BARE_NUMBER = rf"^ *[-+−]?{DIGIT_OR_MARK}+([eE][-+]?\d+)? *$"
 _CODE = r"^ *(0\d|\d{16})"
+_SIGN_OF_A_CODE = r"^ *(\+|\d+[eE]\d+ *$)"  # a phone number, or room 4E2
+_THOUSANDS_OR_DECIMALS = r"^ *[-−]?[1-9]\d{0,2}[.,]\d{3} *$"
+_PLAIN_DATE = r"^ *\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)? *$"
 _FIRST_SURE_DAY = (datetime(1900, 3, 1) - EPOCH).total_seconds()  # Excel has a 29 February 1900
 
 
@@ -70,11 +73,13 @@ def _width(column: Column) -> int:
 
 
 def _sheet_rows(scored: Scored, progress: Progress) -> Iterator[Sequence[Cell]]:
+    understood = {column.name for column, _ in scored.asked}
+    sure = [c.name in understood or _speaks_for_itself(c) for c in scored.table.columns]
     for rows in _steps(scored, progress):
         *own, answers, probabilities, rules, notes = scored.texts(rows)
         columns = [
-            _sheet_cells(column, rows, texts)
-            for column, texts in zip(scored.table.columns, own, strict=True)
+            _sheet_cells(column, rows, texts, is_sure)
+            for column, texts, is_sure in zip(scored.table.columns, own, sure, strict=True)
         ]
         columns.append(_numbers(answers) if scored.tree.is_regression else answers.to_pylist())
         columns += [_numbers(probabilities), rules.to_pylist(), notes.to_pylist()]
@@ -85,9 +90,26 @@ def _numbers(texts: pa.Array) -> list[Cell]:
     return [float(text) if text else None for text in texts.to_pylist()]
 
 
-def _sheet_cells(column: Column, rows: Longs, texts: pa.Array) -> list[Cell]:
+def _speaks_for_itself(column: Column) -> bool:
+    """Whether a column that only passes through loses nothing as numbers or dates.
+
+    Its kind is a guess that nobody checks: 20-04-55 may be a sort code, and 1.10 a version.
+    """
+    if column.field.kind not in (Kind.NUMBER, Kind.DATE):
+        return False
+    is_filled = ~np.isnan(column.values)
+    texts = column.written().filter(is_filled).unique()
+    if column.field.kind is Kind.DATE:
+        return bool(matches(texts, _PLAIN_DATE).all())
+    marked = texts.filter(matches(texts, "[.,]"))
+    is_doubtful = len(marked) > 0 and matches(marked, _THOUSANDS_OR_DECIMALS).all()
+    spelt_once = len(texts) == len(np.unique(column.values[is_filled]))
+    return spelt_once and not is_doubtful and not matches(texts, _SIGN_OF_A_CODE).any()
+
+
+def _sheet_cells(column: Column, rows: Longs, texts: pa.Array, is_sure: bool) -> list[Cell]:
     """Numbers and dates as such; anything else as it was written."""
-    cells, values = to_numpy(texts), column.values[rows]
+    cells, values = to_numpy(texts), column.values[rows] + (0 if is_sure else np.nan)
     if column.field.kind is Kind.DATE:
         sure = values >= _FIRST_SURE_DAY
         moments = values[sure].astype(np.int64).astype("datetime64[s]")

@@ -1,5 +1,6 @@
 """A tree's answers for the rows of a second file, with the reason for each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,25 +9,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.analysis.metrics import ClassScores, NumberScores, Scores
+from engine.errors import UserError
 from engine.exports.files import PathLike
 from engine.exports.lineup import Lineup, Matching, line_up, needed_fields
 from engine.kernels.arrays import Longs
 from engine.model.conditions import leaf_rules, rule_text
-from engine.model.prediction import Predictions, predict
+from engine.model.prediction import Predictions, beyond_training, mostly_unlike, predict
 from engine.model.tree import Tree
 from engine.notices import Notice
-from engine.phrases import counted, figure, percent, quoted
+from engine.phrases import counted, figure, listed, percent, quoted
 from engine.progress import Progress
 from engine.tables.cells import number_texts, strings
 from engine.tables.column import Column
+from engine.tables.field import SECONDS_PER_DAY, Kind
 from engine.tables.reading import Reading
 from engine.tables.table import Table
-from engine.tables.values import Recoded, recode
+from engine.tables.values import Recoded, parse_value, recode
 from engine.tables.words import distinct_names
 
 ADDED = ("prediction", "probability", "rule", "note")
 MOST_NAMED = 50  # categories in one condition of a rule
 LONGEST_QUOTED = 40
+AN_AGE = 30 * 365 * SECONDS_PER_DAY  # later dates are to be expected, but not ones so much earlier
 BLENDED = "blend of several rules, mainly: "
 SHIFTED = "not scored: the row has too many cells, so its values may be in the wrong columns"
 
@@ -40,11 +44,15 @@ class Scored:
     rules: pa.Array  # by node id
     scores: Scores | None  # on the rows that have a true answer
     notices: tuple[Notice, ...]
+    of_class: int | None  # whose probability is given, if not that of each row's own answer
 
     @cached_property
     def headings(self) -> list[str]:
         """The file's own stay as they are; an added one that clashes gets a number."""
-        return distinct_names([*(column.name for column in self.table.columns), *ADDED])
+        added = list(ADDED)
+        if self.of_class is not None:
+            added[1] += f" of {self.tree.classes[self.of_class]}"
+        return distinct_names([*(column.name for column in self.table.columns), *added])
 
     @cached_property
     def noted_rows(self) -> Longs:
@@ -117,23 +125,27 @@ def score_file(
     reading: Reading | None = None,
     matching: Matching | None = None,
     progress: Progress | None = None,
+    probability_of: str | None = None,
 ) -> Scored:
     """`matching` need only hold the columns that the file calls by another name."""
-    return score(line_up(tree, path, reading, matching, progress), progress)
+    return score(line_up(tree, path, reading, matching, progress), progress, probability_of)
 
 
-def score(lineup: Lineup, progress: Progress | None = None) -> Scored:
+def score(
+    lineup: Lineup, progress: Progress | None = None, probability_of: str | None = None
+) -> Scored:
     tree, table, progress = lineup.tree, lineup.table, progress or Progress()
+    of_class = None if probability_of is None else _class_named(tree, probability_of)
     asked = []
     for column, field in zip(lineup.needed_columns(), needed_fields(tree), strict=True):
         progress.report("Scoring")
         asked.append((column, recode(column, field)))
     values = [recoded.values for _, recoded in asked]
-    predictions = predict(tree, values, np.arange(table.row_count), progress)
+    predictions = predict(tree, values, np.arange(table.row_count), progress, of_class=of_class)
     scores, about_target = _compared_with_truth(lineup, predictions)
-    notices = (*_useless_columns(asked), *table.notices, *about_target)
+    notices = (*_doubtful_columns(tree, asked), *table.notices, *about_target)
     rules = _rules_reached(predictions, progress)
-    return Scored(tree, table, asked, predictions, rules, scores, notices)
+    return Scored(tree, table, asked, predictions, rules, scores, notices, of_class)
 
 
 def _rules_reached(predictions: Predictions, progress: Progress) -> pa.Array:
@@ -146,17 +158,33 @@ def _rules_reached(predictions: Predictions, progress: Progress) -> pa.Array:
     return strings(texts)
 
 
-def _useless_columns(asked: list[tuple[Column, Recoded]]) -> list[Notice]:
+def _doubtful_columns(tree: Tree, asked: list[tuple[Column, Recoded]]) -> Iterator[Notice]:
     """Mostly misfits suggest the wrong column, or another way of coding it."""
-    return [
-        Notice(
-            f"Most values in {quoted(column.name)} are unlike those that the tree learnt from, "
-            "and count as blank. Check that it is the right column.",
-            urgent=True,
-        )
-        for column, recoded in asked
-        if 2 * np.sum(recoded.unseen | recoded.unreadable) > np.sum(~recoded.blank)
-    ]
+    for position, (column, recoded) in zip(tree.tested_columns, asked, strict=True):
+        field, values, filled = tree.features[position], recoded.values, np.sum(~recoded.blank)
+        is_far = beyond_training(field, values)
+        if field.kind is Kind.DATE:
+            limits = tree.threshold[tree.inner_ids[tree.column[tree.inner_ids] == position]]
+            is_far = (values < limits.min() - AN_AGE) & np.isfinite(limits.min())
+        if 2 * np.sum(recoded.unseen | recoded.unreadable) > filled:
+            yield Notice(mostly_unlike(column.name), urgent=True)
+        elif 2 * np.sum(is_far) > filled:
+            example = field.format(values[np.argmax(is_far)])
+            text = (
+                f"Most values in {quoted(column.name)}, such as {example}, lie outside the range "
+                "that the tree learnt from. Check that they are in the same unit."
+            )
+            yield Notice(text, urgent=True)
+
+
+def _class_named(tree: Tree, name: str) -> int:
+    if tree.is_regression:
+        raise UserError(f"{quoted(tree.target.name)} is a number, so it has no probabilities.")
+    code = parse_value(tree.target, name)
+    if code is None or np.isnan(code):
+        known = listed([quoted(label) for label in tree.classes], most=8)
+        raise UserError(f"There is no class {quoted(name)}. There are {known}.")
+    return int(code)
 
 
 def _compared_with_truth(

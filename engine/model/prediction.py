@@ -1,5 +1,6 @@
 """A tree's answers for many rows."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,10 +10,12 @@ from numpy.typing import NDArray
 
 from engine.errors import UserError
 from engine.kernels import compiler
-from engine.kernels.arrays import FlagGrid, FloatGrid, Floats, Ints, Longs
+from engine.kernels.arrays import FlagGrid, Flags, FloatGrid, Floats, Ints, Longs
 from engine.kernels.routing import Routes, descend, tally_visits
 from engine.model.tree import Node, Tree, likeliest
+from engine.phrases import quoted
 from engine.progress import Progress
+from engine.tables.field import Field
 from engine.tables.table import Table, check_is_table
 from engine.threads import in_parallel
 
@@ -29,7 +32,7 @@ class Predictions:
 
     tree: Tree
     answers: Floats  # a class code, or the number
-    confidence: Floats  # the probability of that class; unset for a number
+    confidence: Floats  # the real probability of that class, or of `of_class`; unset for a number
     leaves: Ints  # the leaf reached, or the one reached with the largest share
     met_blank: FlagGrid  # [row, i]: tested column i was asked, and had no branch for the value
     probabilities: FloatGrid | None
@@ -41,13 +44,35 @@ class Predictions:
         return np.array(self.tree.classes, object)[self.answers.astype(np.int64)]
 
 
+def beyond_training(field: Field, values: Floats) -> Flags:
+    """The numbers of another order of size than any that the tree learnt from."""
+    if field.magnitudes is None:
+        return np.zeros(len(values), bool)
+    sizes, (lowest, highest) = np.abs(values), field.magnitudes
+    return (sizes >= float(f"1e{highest + 1}")) | ((sizes > 0) & (sizes < float(f"1e{lowest}")))
+
+
+def mostly_unlike(name: str) -> str:
+    return (
+        f"Most values in {quoted(name)} are unlike those that the tree learnt from, "
+        "and count as blank. Check that it is the right column."
+    )
+
+
 def predict_table(tree: Tree, table: Table, progress: Progress | None = None) -> Predictions:
     check_is_table(table)
     columns = []
     for field in (tree.features[column] for column in tree.tested_columns):
         values, column = table.values_as(field), table.column(field.name)
-        if column.is_question and np.isnan(values).sum() > column.missing:
+        misfits = (
+            np.count_nonzero(np.isnan(values)) - column.missing
+            if values is not column.values
+            else 0
+        )
+        if column.is_question and misfits > 0:
             raise UserError(column.notices[0].text, column.notices[0].flag)
+        if 2 * misfits > table.row_count - column.missing:
+            warnings.warn(mostly_unlike(column.name), stacklevel=3)
         columns.append(values)
     return predict(tree, columns, np.arange(table.row_count), progress)
 
@@ -58,6 +83,7 @@ def predict(
     rows: Longs,
     progress: Progress | None = None,
     with_probabilities: bool = False,
+    of_class: int | None = None,
 ) -> Predictions:
     """`columns` holds the values of `tree.tested_columns`; `rows` is ascending."""
     progress = progress or Progress()
@@ -84,7 +110,8 @@ def predict(
             found.answers[part] = blends[:, 0]
         else:
             found.answers[part] = best = likeliest(blends)
-            found.confidence[part] = blends[np.arange(len(best)), best]
+            about = best if of_class is None else of_class
+            found.confidence[part] = tree.unweighted(blends)[np.arange(len(best)), about]
 
     in_parallel(fill, _chunks(count, len(columns) + width))
     return found

@@ -230,6 +230,13 @@ class Tree:
         """The positions in `features` of the columns that a prediction can depend on."""
         return np.unique(self.column[self.inner_ids]).tolist()
 
+    def unweighted(self, probabilities: FloatGrid) -> FloatGrid:
+        """Class weights decide the answer, but a probability that is shown is that of real rows."""
+        if not self.is_weighted:
+            return probabilities
+        real = probabilities / self.class_weights
+        return real / real.sum(axis=-1, keepdims=True)
+
     def sum_over_children(self, values: Floats, parents: Longs) -> Floats:
         """For each of `parents`, all of which have a split, the sum of its children's values."""
         counts = self.branch_count[parents]

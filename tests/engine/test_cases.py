@@ -251,3 +251,13 @@ def test_a_chain_is_followed_without_recursion(grown):
 def test_an_endless_line_is_refused(weather):
     assert "at most" in str(refusal(weather, "," * (MOST_CHARACTERS + 1)))
     assert "one at a time" in str(refusal(weather, "“," * 50_000))
+
+
+def test_a_number_far_outside_the_training_table_gets_a_note(tmp_path):
+    path = tmp_path / "ages.csv"
+    path.write_text("age,class\n" + "".join(f"{20 + n},{'ab'[n > 7]}\n" for n in range(15)))
+    tree = study_table(read_table(path, Reading(number=("age",))), Options()).tree
+    assert classify_text(tree, "age=30").notes == []
+    assert classify_text(tree, "age=300").notes == [
+        "300 is outside the range of “age” in the training table."
+    ]

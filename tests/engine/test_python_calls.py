@@ -43,3 +43,10 @@ def test_a_frame_in_place_of_a_table_is_told_how_to_become_one():
     for call in (engine.grow, engine.grow(engine.Table.from_frame(frame)).predict):
         with pytest.raises(TypeError, match=r"not a DataFrame.*from_frame"):
             call(frame)
+
+
+def test_predicting_from_a_column_of_misfits_warns():
+    frame = pd.DataFrame({"x": list("uvuv"), "y": list("abab")})
+    tree = engine.grow(engine.Table.from_frame(frame))
+    with pytest.warns(UserWarning, match="Most values in “x” are unlike"):
+        tree.predict(engine.Table.from_frame(frame.assign(x=list("upqp"))))

@@ -3,11 +3,14 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.analysis.cases.journey import Journey, travel
 from engine.analysis.cases.parsing import read_line
 from engine.analysis.cases.parts import Line, NotUnderstood
 from engine.analysis.cases.vocabulary import Vocabulary
 from engine.model.conditions import rule_of, rule_text
+from engine.model.prediction import beyond_training
 from engine.model.tree import Node, Tree
 from engine.phrases import amount, counted, figure, listed, percent, quoted
 from engine.tables.field import Field, Kind
@@ -48,7 +51,7 @@ def classify_line(tree: Tree, line: Line) -> Answer:
     fork = _fork(journey)
     return Answer(
         journey.prediction,
-        {} if tree.is_regression else dict(zip(tree.classes, journey.blend.tolist(), strict=True)),
+        {} if tree.is_regression else _by_class(journey),
         {f.name: _plain(f, line.case.get(c, math.nan)) for c, f in enumerate(tree.features)},
         [node.id for node in journey.main_leaf.path],
         [*line.notes, *_notes(journey)],
@@ -64,12 +67,16 @@ def classify_line(tree: Tree, line: Line) -> Answer:
 def verdict_of(journey: Journey) -> str:
     if journey.tree.is_regression:
         return figure(journey.blend[0])
-    return f"{journey.prediction}  {percent(journey.blend[journey.predicted_class])}"
+    return f"{journey.prediction}  {percent(journey.probabilities[journey.predicted_class])}"
 
 
 def unused_inputs(journey: Journey) -> str:
     names = [journey.tree.features[column].name for column in journey.unused]
     return f"Played no part: {listed(names, most=3 * MOST_NAMES)}." if names else ""
+
+
+def _by_class(journey: Journey) -> dict[str, float]:
+    return dict(zip(journey.tree.classes, journey.probabilities.tolist(), strict=True))
 
 
 def _plain(field: Field, value: float) -> str | float | None:
@@ -80,15 +87,15 @@ def _plain(field: Field, value: float) -> str | float | None:
 
 def _support(journey: Journey) -> str:
     tree, leaf = journey.tree, journey.main_leaf
+    rows, label = counted(leaf.rows, "row"), journey.predicted_class
+    weighted = f"; {percent(journey.blend[label])} with class weights" if tree.is_weighted else ""
     if len(journey.leaves) > 1:
-        return f"a blend of {len(journey.leaves):,} leaves"
+        return f"a blend of {len(journey.leaves):,} leaves{weighted}"
     if not leaf.rows:
         return "no such rows; the answer of the node above"
-    rows = counted(leaf.rows, "row")
     if tree.is_regression:
         return f"mean of {rows}, spread ± {figure(leaf.spread)}"
-    weighted = ", before class weights" if tree.is_weighted else ""
-    return f"{amount(leaf.counts[journey.predicted_class])} of {rows}{weighted}"
+    return f"{amount(leaf.counts[label])} of {rows}{weighted}"
 
 
 def _fork(journey: Journey) -> Node:
@@ -133,6 +140,10 @@ def _notes(journey: Journey) -> list[str]:
         notes.append(
             f"{subject(unknown)} unknown, so the answer blends the branches by their {rows}."
         )
+    for column in journey.asked:
+        if column in case and beyond_training(fields[column], np.array([case[column]]))[0]:
+            name, value = quoted(fields[column].name), fields[column].format(case[column])
+            notes.append(f"{value} is outside the range of {name} in the training table.")
     unmatched = sorted(journey.unmatched)
     if blanks := [column for column in unmatched if math.isnan(case[column])]:
         notes.append(f"{subject(blanks)} blank, so the case goes where the tree sends blanks.")

@@ -29,6 +29,11 @@ class Journey:
         return np.cumsum(shares[:, None] * self.tree.answers[self.leaves], axis=0)[-1]
 
     @property
+    def probabilities(self) -> Floats:
+        """Without the class weights."""
+        return self.tree.unweighted(self.blend)
+
+    @property
     def predicted_class(self) -> int:
         return int(likeliest(self.blend[None])[0])
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import runpy
 from datetime import datetime
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import openpyxl
 import pytest
 
 from engine import Options, Reading, UserError, grow, read_table
+from engine.analysis.cases.answer import classify_text
+from engine.exports.formats import export
 from engine.exports.scored_files import write_scored, write_scored_csv
 from engine.exports.scoring import score_file
 from engine.exports.workbook import write_sheet
@@ -159,3 +162,63 @@ def test_a_row_with_too_many_cells_gets_no_answer(score, tmp_path):
     assert "too many cells" in shifted["note"] and scored.noted_rows.tolist() == [1]
     assert scored.summary.startswith("Scored 2 rows. Not scored: 1 row with too many cells. 100")
     assert [row[5].value for row in as_cells(scored, tmp_path)] == ["P", None, "P"]
+
+
+def test_a_sheet_hands_back_the_other_columns_as_they_were_written(score, tmp_path):
+    passing = {
+        "sort code": ["20-04-55", "30-12-77"],
+        "phone": ["+447700900123", "+14155550100"],
+        "version": ["1.10", "1.1"],
+        "room": ["4E2", "2E3"],
+        "born": ["07/18/45", "02/14/70"],
+        "year": ["2009-10", "2010-11"],
+        "amount": ["1,250", "2,500"],
+        "created": ["2024-03-01T00:30:00.250+02:00", "2024-03-02T23:30:00-05:00"],
+    }
+    rows = [list(row) for row in zip(*passing.values(), strict=True)]
+    scored = score([[*HEADER, *passing], *(["sunny", "high", "wind", *row] for row in rows)])
+    assert [[cell.value for cell in row[3:-4]] for row in as_cells(scored, tmp_path)] == rows
+
+
+@pytest.mark.parametrize(
+    ("trained", "alike", "far"),
+    [
+        (["15000", "95000"], ["20000", "99000"], ["15", "95"]),
+        (["2020-01-20", "2022-05-20"], ["2019-01-20", "2030-01-20"], ["1950-01-20", "1952-05-20"]),
+    ],
+)
+def test_values_on_another_scale_are_pointed_out(score, tmp_path, trained, alike, far):
+    tree = tree_of(tmp_path, [["x", "class"], *[[trained[0], "a"], [trained[1], "b"]] * 6])
+    said = [
+        " ".join(n.text for n in score([["x", "n"], *([v, "k"] for v in values)], tree).notices)
+        for values in (alike, far)
+    ]
+    assert "outside the range" not in said[0]
+    assert f"“x”, such as {far[0]}, lie outside the range" in said[1]
+
+
+def test_one_class_can_have_its_probability_in_every_row(score):
+    rows = [HEADER, ["sunny", "high", "wind"], ["overcast", "high", "wind"]]
+    scored = as_rows(score(rows, probability_of="p"))
+    assert [(row["prediction"], row["probability of P"]) for row in scored] == [
+        ("N", "0"),
+        ("P", "1"),
+    ]
+    with pytest.raises(UserError, match=r"no class “maybe”.*“N” and “P”"):
+        score(rows, probability_of="maybe")
+
+
+def test_class_weights_choose_the_answer_but_leave_its_probability_real(score, tmp_path):
+    rows = [*[["new", "stays"]] * 30, *[["new", "leaves"]] * 10, *[["old", "stays"]] * 60]
+    table = read_table(write_csv(tmp_path / "old.csv", [["age", "class"], *rows]))
+    tree = grow(table, None, Options("id3", class_weight="balanced"))
+    (row,) = as_rows(score([["age", "n"], ["new", 1]], tree))
+    assert (row["prediction"], row["probability"]) == ("leaves", "0.25")
+    answer = classify_text(tree, "new")
+    assert answer.verdict == "leaves  25%"
+    assert answer.support == "10 of 40 rows; 75% with class weights"
+    export(tree, "python", tmp_path / "model.py")
+    module = runpy.run_path(str(tmp_path / "model.py"))
+    assert module["predict"]({"age": "new"}) == "leaves"
+    for probabilities in (answer.probabilities, module["probabilities"]({"age": "new"})):
+        assert probabilities == pytest.approx({"stays": 0.75, "leaves": 0.25})
