@@ -12,19 +12,12 @@ from engine.progress import Progress
 from engine.tables.cells import Distinct, Floats
 from engine.tables.field import Field, Kind
 from engine.tables.words import ALWAYS_BLANK, fold, tidy
+from engine.tables.yes_no import FALSE_WORDS, TRUE_WORDS
 
 _WHOLE_WITH_ZEROS = re.compile(r"(-?\d+)[.,]00?")
 _PLAIN_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
-# Excel saves its two logical values in the language that it runs in.
-_TRUTH_WORDS = {
-    word: words[0]
-    for words in (
-        ("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"),
-        ("false", "falsch", "faux", "falso", "onwaar"),
-    )
-    for word in words
-}
+_TRUTH_WORDS = {word: words[0] for words in (TRUE_WORDS, FALSE_WORDS) for word in words}
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 

@@ -43,8 +43,9 @@ class Column:
         return int(np.count_nonzero(np.isnan(self.values)))
 
     def text(self, row: int) -> str:
-        """The cell as written."""
-        if self.cells is None:
+        """The cell as written; a stored number among percentages is one too."""
+        is_stored_percent = self.field.percent_range and self.exact is not None and self.exact[row]
+        if self.cells is None or is_stored_percent:
             return self.field.format(self.values[row])
         return self.cells[int(row)].as_py()
 

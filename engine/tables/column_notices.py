@@ -6,14 +6,22 @@ import pyarrow as pa
 from engine.notices import Notice, Remedy
 from engine.phrases import counted, listed, quoted
 from engine.tables.cells import Distinct, Indices, Mask, Readings
-from engine.tables.conventions import Verdict
+from engine.tables.conventions import Ground, Verdict
 from engine.tables.dates import LAST_SHORT_YEAR
 from engine.tables.field import Field, Kind
+from engine.tables.measuring import Measured
+from engine.tables.percentages import Rescaled
 from engine.tables.reading import DATE_ORDERS
 from engine.tables.words import excerpt
 
 _CONVENTION_NAMES = {".": "decimal point", ",": "decimal comma", **DATE_ORDERS}
 _FLAGS = {Kind.NUMBER: "--decimal", Kind.DATE: "--date-order"}
+_GROUNDS = {
+    Ground.COLUMNS: "the rest of the file",
+    Ground.SEPARATOR: "the rest of the file",
+    Ground.TRAINED_SIZE: "the size of the numbers that the tree learnt from",
+    Ground.TRAINED_SPELLING: "how the table that the tree learnt from was written",
+}
 
 
 def _answers(kind: Kind, readings: Readings, verdict: Verdict) -> dict[str, Remedy]:
@@ -46,17 +54,76 @@ def question(
     )
 
 
-def assumption(
-    name: str, kind: Kind, distinct: Distinct, readings: Readings, verdict: Verdict, urgent: bool
-) -> Notice:
-    answers = _answers(kind, readings, verdict)
-    taken = answers.pop(verdict.settled_by or "").label
+def assumption(name: str, kind: Kind, distinct: Distinct, found: Measured, urgent: bool) -> Notice:
+    answers = _answers(kind, found.readings, found.verdict)
+    taken = answers.pop(found.verdict.settled_by or "").label
     return Notice(
-        f"{_example(distinct, verdict.doubtful)} in {quoted(name)} was read as {taken}, "
-        "going by the other values.",
+        f"{_example(distinct, found.verdict.doubtful)} in {quoted(name)} was read as {taken}, "
+        f"going by {_GROUNDS[found.ground]}.",
         tuple(answers.values()),
         urgent,
         _FLAGS[kind],
+    )
+
+
+def percent_or_fraction(name: str, text: str, meanings: tuple[str, str]) -> str:
+    return f"Is {excerpt(text)} in {quoted(name)} {meanings[0]} or {meanings[1]}?"
+
+
+def open_scale(name: str, text: str, meanings: tuple[str, str]) -> Notice:
+    return Notice(
+        f"{percent_or_fraction(name, text, meanings)} The tree learnt from percentages. "
+        "Write the column with % signs, and save the file again.",
+        urgent=True,
+    )
+
+
+def rescaled(name: str, trained: Field, distinct: Distinct, found: Rescaled) -> Notice:
+    taken = trained.format(found.values[np.argmax(found.judged)])
+    return Notice(
+        f"{_example(distinct, found.judged)} in {quoted(name)} was read as {taken}, "
+        f"going by {_GROUNDS[Ground.TRAINED_SIZE]}."
+    )
+
+
+def month_or_day(name: str, text: str) -> Notice:
+    month, _, number = text.partition("-")
+    as_month, as_day = f"{month} 20{number}", f"{int(number)} {month}"
+    return Notice(
+        f"Is {excerpt(text)} in {quoted(name)} {as_month}, or {as_day} with no year? "
+        "The column is set aside until you choose.",
+        (
+            Remedy(f"{as_month} (dates)", {"date": (name,)}),
+            Remedy(f"{as_day} (categories)", {"category": (name,)}),
+        ),
+        urgent=True,
+        flag="--date or --category",
+    )
+
+
+def taken_as_month(name: str, text: str) -> Notice:
+    return Notice(
+        f"{excerpt(text)} in {quoted(name)} was read as a month and a year. "
+        "If it is a day, write the dates with their years.",
+        urgent=True,
+    )
+
+
+def grades(name: str, distinct: Distinct, dashed: Mask) -> Notice:
+    return Notice(
+        f"{quoted(name)} was read as categories, because {_example(distinct, dashed)} "
+        "looks like a grade rather than a negative number.",
+        (Remedy("Read as numbers", {"number": (name,)}),),
+        urgent=True,
+        flag="--number",
+    )
+
+
+def trailing_minus(name: str, distinct: Distinct, dashed: Mask) -> Notice:
+    return Notice(
+        f"{_example(distinct, dashed)} in {quoted(name)} was read as a negative number.",
+        (Remedy("Read as categories", {"category": (name,)}),),
+        flag="--category",
     )
 
 
@@ -78,6 +145,8 @@ def strays(name: str, kind: Kind, distinct: Distinct, stray: Mask, lines: Indice
         f"{excerpt(text)} in row {(row if lines is None else lines[row]) + 1}"
         for text, row in zip(texts.to_pylist(), rows, strict=False)
     ]
+    if lines is not None:  # the table on screen numbers its rows without the header
+        cells[0] += " of the file"
     if len(rows) > len(cells):
         cells.append(f"{len(rows) - len(cells):,} more")
     return Notice(

@@ -2,11 +2,24 @@
 
 import math
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 
 from engine.tables.cells import Floats, Mask, Readings
 from engine.tables.field import Field, Kind
+
+_ENOUGH_FOR_A_RANGE = 20
+
+
+class Ground(Enum):
+    """What settles a column whose own cells can't tell."""
+
+    CHOICE = auto()
+    COLUMNS = auto()
+    SEPARATOR = auto()
+    TRAINED_SIZE = auto()
+    TRAINED_SPELLING = auto()
 
 
 @dataclass(frozen=True)
@@ -79,25 +92,62 @@ def magnitudes_of(values: Floats) -> tuple[int, int] | None:
     return math.floor(math.log10(smallest)), math.floor(math.log10(largest))
 
 
-def mark_by_size(readings: Readings, field: Field, slack: int) -> str | None:
+def mark_by_size(readings: Readings, field: Field) -> str | None:
     """The one mark that gives the doubtful cells sizes such as the field has had."""
-    if field.magnitudes is None or len(readings) < 2:
-        return None
-    lowest, highest = field.magnitudes[0] - slack, field.magnitudes[1] + slack
-    doubtful = np.abs(readings["."] - readings[","]) > 0
-    found = {mark: magnitudes_of(values[doubtful]) for mark, values in readings.items()}
-    marks = [m for m, sizes in found.items() if sizes and lowest <= sizes[0] <= sizes[1] <= highest]
+    marks = [mark for mark, misfit in _misfits(readings, field).items() if not misfit]
     return marks[0] if len(marks) == 1 else None
 
 
-def fallback_for(field: Field, readings: Readings, conventions: Conventions) -> str | None:
-    """What settles a doubtful cell: the rest of its file, or else what is known of `field`."""
-    if field.kind is Kind.DATE:
-        return conventions.date_order or field.date_order
-    if mark := conventions.decimal or mark_by_size(readings, field, slack=1):
-        return mark
+def order_for(field: Field, conventions: Conventions) -> tuple[str | None, Ground]:
+    """The date order for doubtful cells: that of their file, or else that of `field`."""
+    if not conventions.date_order:
+        return field.date_order, Ground.TRAINED_SPELLING
+    is_chosen = Kind.DATE in conventions.chosen
+    return conventions.date_order, Ground.CHOICE if is_chosen else Ground.COLUMNS
+
+
+def mark_for(
+    field: Field, readings: Readings, conventions: Conventions
+) -> tuple[str | None, Ground]:
+    """The decimal mark for doubtful cells; None where nothing tells, or the signs disagree."""
+    if Kind.NUMBER in conventions.chosen:
+        return conventions.decimal, Ground.CHOICE
+    mark, ground = _mark_by_file(field, readings, conventions)
+    if not (misfits := _misfits(readings, field)):
+        return mark, ground
+    nearer, farther = sorted(misfits, key=misfits.__getitem__)
+    lead = misfits[farther] - misfits[nearer]
+    if lead == 0 or (mark == nearer and ground is Ground.COLUMNS):
+        return mark, ground
+    if lead >= 2 or mark == nearer or (mark is None and misfits[farther] >= 2):
+        return nearer, Ground.TRAINED_SIZE
+    return None, ground
+
+
+def _mark_by_file(
+    field: Field, readings: Readings, conventions: Conventions
+) -> tuple[str | None, Ground]:
+    if conventions.decimal:
+        return conventions.decimal, Ground.COLUMNS
     mark = _mark_by_separator(readings, conventions.separator)
     if mark == "." and field.decimal == "," and len(readings) > 1:
         has_comma = np.abs(readings["."]) > np.abs(readings[","])
-        return None if has_comma.any() else mark  # a quoted 1,395 is likely either way
-    return mark or field.decimal
+        mark = None if has_comma.any() else mark  # a quoted 1,395 is likely either way
+        return mark, Ground.SEPARATOR
+    return (mark, Ground.SEPARATOR) if mark else (field.decimal, Ground.TRAINED_SPELLING)
+
+
+def _misfits(readings: Readings, field: Field) -> dict[str, int]:
+    """By how many powers of ten each mark puts the doubtful cells outside the field's sizes."""
+    if field.magnitudes is None or len(readings) < 2:
+        return {}
+    lowest, highest = field.magnitudes
+    doubtful = np.abs(readings["."] - readings[","]) > 0
+    misfits = {}
+    for mark, values in readings.items():
+        if sizes := magnitudes_of(values[doubtful]):
+            # Many cells should also come near the top of the range.
+            is_long = np.count_nonzero(doubtful) >= _ENOUGH_FOR_A_RANGE
+            shortfall = min(1, highest - sizes[1] - 2) if is_long else 0
+            misfits[mark] = max(0, lowest - sizes[0], sizes[1] - highest, shortfall)
+    return misfits if len(misfits) == 2 else {}

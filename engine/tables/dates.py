@@ -41,7 +41,7 @@ _FORMS = [
         r"(?P<year>\d{4})[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)[日일.]?",
         r"(?P<a>\d\d?)[-/.] ?(?P<b>\d\d?)[-/.] ?(?P<year>\d{4})",
         r"(?P<a>\d\d?)/(?P<b>\d\d?)/(?P<year>\d\d)",
-        r"(?P<a>\d\d)(?P<mark>[-.])(?P<b>\d\d)[-.](?P<year>\d\d)",
+        r"(?P<a>\d\d)[-.](?P<b>\d\d)[-.](?P<year>\d\d)",
         rf"{_WEEKDAY}{_DAY}\.?[-/ ]?(?:de )?{_NAME},?[-/ ]?(?:de )?{_YEAR}",
         rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
         rf"(?P<year>\d{{4}})[-/ ]{_NAME}[-/ ]{_DAY}",
@@ -52,7 +52,8 @@ _FORMS = [
     )
 ]
 # These could as well be amounts, versions or codes.
-TERSE_DATE = rf"^(?:\d\d?\.\d\d?\.\d\d|{_NAME}-\d\d)$"
+MONTH_AND_TWO_DIGITS = rf"^{_NAME}-\d\d$"
+TERSE_DATE = rf"^\d\d?\.\d\d?\.\d\d$|{MONTH_AND_TWO_DIGITS}"
 NUMBERED_DAY = r"^(?:[1-5]\d{4}|(?:19|20)\d\d[01]\d[0-3]\d)$"
 _ANY_DATE = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", form) for form in (*_FORMS, TERSE_DATE)))
 _EXCEL_DAY_OF_EPOCH = 25_569
@@ -127,11 +128,8 @@ def _moments(parts: dict[str, pa.Array]) -> Readings:
         return dict.fromkeys(DATE_ORDERS, _midnight(year, short, month, day) + time)
     a, b = _whole(parts["a"]), _whole(parts["b"])
     readings = {"dmy": _midnight(year, short, b, a), "mdy": _midnight(year, short, a, b)}
-    # Only 24-01-31, or what nothing else explains, is likely to start with its year.
-    likely = np.isnan(readings["dmy"]) & np.isnan(readings["mdy"])
-    if "mark" in parts:
-        likely |= to_numpy(pc.equal(parts["mark"], "-"))
-    readings["ymd"] = np.where(likely & short, _midnight(a, short, b, year), np.nan)
+    could_lead = short & (to_numpy(pc.binary_length(parts["a"])) == 2)
+    readings["ymd"] = np.where(could_lead, _midnight(a, short, b, year), np.nan)
     return {order: values + time for order, values in readings.items()}
 
 

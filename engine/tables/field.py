@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from decimal import Decimal
 from enum import StrEnum
 
 EPOCH = datetime(1970, 1, 1)
@@ -38,6 +39,7 @@ class Field:
     date_order: str | None = None  # likewise
     unit: str = ""  # such as kg, where the cells had it after their numbers
     magnitudes: tuple[int, int] | None = None  # powers of ten of its smallest and largest numbers
+    percent_range: tuple[float, float] | None = None  # about those numbers, if written in percent
 
     def format(self, value: float) -> str:
         """The value for people, without loss: a threshold is shown exactly as it is used."""
@@ -48,12 +50,21 @@ class Field:
         if self.kind is Kind.DATE:
             moment = EPOCH + timedelta(seconds=value)
             return moment.isoformat(" ") if self.has_time else moment.date().isoformat()
+        if self.percent_range and math.isfinite(value):
+            return f"{Decimal(repr(float(value))).scaleb(2).normalize():f}%"
         return repr(float(value)).removesuffix(".0")
+
+    def format_roughly(self, value: float) -> str:
+        """As `format`, for a computed value: to about four digits."""
+        is_whole = self.kind is Kind.DATE or 1000 <= abs(value) < 1e15
+        return self.format(round(value) if is_whole else float(f"{value:.4g}"))
 
     def format_for_input(self, value: float) -> str:
         """As `format`, for text that will be read again and must give the very same value."""
         text = self.format(value)
-        return text + "0" if self.decimal == "," and LOOKS_GROUPED.fullmatch(text) else text
+        digits, sign, _ = text.partition("%")
+        is_unsure = self.kind is Kind.NUMBER and self.decimal == ","
+        return f"{digits}0{sign}" if is_unsure and LOOKS_GROUPED.fullmatch(digits) else text
 
     def display_order(self) -> list[int]:
         """Category codes as they are listed: in numeric order if all are numbers."""

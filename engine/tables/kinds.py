@@ -12,24 +12,27 @@ from engine.progress import Progress
 from engine.tables import column_notices as say
 from engine.tables import roles
 from engine.tables.categories import to_categories
-from engine.tables.cells import Distinct, Indices, Mask, Readings, is_among, matches, spread
+from engine.tables.cells import Distinct, Indices, Mask, is_among, matches, spread
 from engine.tables.column import HANDFUL, Column, two_values
-from engine.tables.conventions import Conventions, Verdict, fallback_for, magnitudes_of, settle
-from engine.tables.dates import (
-    NUMBERED_DAY,
-    TERSE_DATE,
-    has_short_years,
-    is_half_converted,
-    read_dates,
-    read_dates_or_numbers,
-)
+from engine.tables.conventions import Conventions, Ground, Verdict, magnitudes_of, settle
+from engine.tables.date_doubts import may_lack_years
+from engine.tables.dates import NUMBERED_DAY, has_short_years, is_half_converted
 from engine.tables.field import SECONDS_PER_DAY, Field, Kind
-from engine.tables.numbers import has_codes, read_numbers, shared_unit, units_of, without_unit
+from engine.tables.measuring import Measured, measure, read_as
+from engine.tables.numbers import (
+    are_grades,
+    has_codes,
+    has_trailing_minus,
+    shared_unit,
+    units_of,
+    without_unit,
+)
+from engine.tables.percentages import both_meanings, is_in_percent, range_of
 from engine.tables.reading import Reading
-from engine.tables.words import ALWAYS_BLANK, NUMBER_BLANKS, SHARED_BLANKS, name_words, tidy
+from engine.tables.terse_dates import holds_terse_dates
+from engine.tables.words import ALWAYS_BLANK, SHARED_BLANKS, tidy
 
 QUESTION = "It can be read in two ways: choose the {} first"
-_DATE_WORDS = {"date", "datum", "fecha", "dob", "born", "joined", "when"}
 _MEASURED = (Kind.NUMBER, Kind.DATE)
 
 
@@ -66,7 +69,7 @@ class Typist:
             kind = source.declared
         hints: list[Notice] = []
         distinct = Distinct.of(source.cells, source.exact)
-        if kind is None and not source.declared and _holds_terse_dates(source.name, distinct):
+        if kind is None and not source.declared and holds_terse_dates(source.name, distinct):
             kind = Kind.DATE
             if matches(distinct.texts, NUMBERED_DAY).any():
                 hints.append(say.numbered_days(source.name))
@@ -110,58 +113,92 @@ class Typist:
         field = Field(
             name, kind, unit=_unit_of(source, distinct, known) if kind is Kind.NUMBER else ""
         )
-        readings = read_as(field, distinct, known, self.job)
-        fallback = fallback_for(
-            replace(source.trained or field, kind=kind), readings, self.conventions
-        )
-        verdict = settle(readings, fallback, kind in self.conventions.chosen)
+        trained = replace(source.trained or field, kind=kind, unit=field.unit)
+        found = measure(trained, distinct, known, self.conventions, self.job)
+        verdict, blank = found.verdict, found.blank
         self.job.check()
-        blank = blanks_among(distinct, verdict.readable)
         stray = ~verdict.readable & ~blank
         if not known and not _is_convincing(name, kind, distinct, verdict, stray, hints):
             return None
         self.job.check()
-        if verdict.is_open:
+        if asked := self._question(source, kind, distinct, found):
             return Column(
                 Field(name, Kind.TEXT),
                 distinct.per_row(np.where(blank, np.nan, 0.0)),
-                doubt=QUESTION.format("decimal mark" if kind is Kind.NUMBER else "date order"),
-                notices=(say.question(name, kind, distinct, readings, verdict),),
+                doubt=QUESTION.format(asked[0]),
+                notices=(asked[1],),
                 is_question=True,
             )
-        notices = self._remarks(name, kind, distinct, readings, verdict) + (hints if known else [])
-        if kind is Kind.NUMBER and len(readings) > 1:  # with one reading, all are bare numbers
+        notices = self._remarks(source, kind, distinct, found) + (hints if known else [])
+        values = found.rescaled.values if found.rescaled else verdict.values
+        if found.rescaled:
+            notices.append(say.rescaled(name, trained, distinct, found.rescaled))
+        elif kind is Kind.NUMBER and len(found.readings) > 1:  # with one, all are bare numbers
             notices += _unit_notices(field, distinct, verdict)
+            if is_in_percent(distinct, values):
+                field = replace(field, percent_range=range_of(values))
         if stray.any():
             notices.append(say.strays(name, kind, distinct, stray, self.lines))
         blank_spellings = tuple(distinct.written.filter(blank).unique().to_pylist())
         field = replace(field, blank_spellings=blank_spellings)
         convention = verdict.shown or verdict.settled_by or self.conventions.of(kind)
         if kind is Kind.NUMBER:
-            pair, sizes = two_values(verdict.values), magnitudes_of(verdict.values)
+            pair, sizes = two_values(values), magnitudes_of(values)
             field = replace(field, two_values=pair, decimal=convention, magnitudes=sizes)
         else:
-            has_time = bool((verdict.values[verdict.readable] % SECONDS_PER_DAY).any())
+            has_time = bool((values[verdict.readable] % SECONDS_PER_DAY).any())
             field = replace(field, has_time=has_time, date_order=convention)
-        return Column(field, distinct.per_row(verdict.values), notices=tuple(notices))
+        return Column(field, distinct.per_row(values), notices=tuple(notices))
+
+    def _question(
+        self, source: Untyped, kind: Kind, distinct: Distinct, found: Measured
+    ) -> tuple[str, Notice] | None:
+        """What must be chosen before the column can be used, and the question about it."""
+        name, verdict = source.name, found.verdict
+        if verdict.is_open:
+            choice = "decimal mark" if kind is Kind.NUMBER else "date order"
+            return choice, say.question(name, kind, distinct, found.readings, verdict)
+        if found.rescaled and found.rescaled.is_open:
+            first = int(np.argmax(found.rescaled.judged))
+            meanings = both_meanings(verdict.values[first])
+            return "scale", say.open_scale(name, distinct.texts[first].as_py(), meanings)
+        if not source.declared and (day := self._day_without_year(name, kind, distinct, verdict)):
+            return "kind", say.month_or_day(name, day)
+        return None
+
+    def _day_without_year(self, name: str, kind: Kind, distinct: Distinct, verdict: Verdict) -> str:
+        """A cell such as May-29 that nobody has said to be a month; else an empty text."""
+        if kind is not Kind.DATE or self.reading.kind_of(name):
+            return ""
+        texts = distinct.texts.filter(verdict.readable)
+        return texts[0].as_py() if may_lack_years(texts) else ""
 
     def _remarks(
-        self, name: str, kind: Kind, distinct: Distinct, readings: Readings, verdict: Verdict
+        self, source: Untyped, kind: Kind, distinct: Distinct, found: Measured
     ) -> list[Notice]:
-        notices = []
-        if verdict.settled_by and kind not in self.conventions.chosen:
+        name, verdict, notices = source.name, found.verdict, []
+        if verdict.settled_by and found.ground is not Ground.CHOICE:
             position = int(np.argmax(verdict.doubtful))
             text, value = distinct.texts[position].as_py(), verdict.values[position]
-            if kind is Kind.DATE or verdict.settled_by == "," or "," in text:
-                # 1.395 taken for 1395 would surprise most of all.
-                urgent = kind is Kind.NUMBER and "." in text and abs(value) >= 1000
-                notices.append(say.assumption(name, kind, distinct, readings, verdict, urgent))
+            overrules = self.conventions.decimal not in (None, verdict.settled_by)
+            # 1.395 taken for 1395 would surprise most of all.
+            is_grouped = "." in text and abs(value) >= 1000
+            urgent = kind is Kind.NUMBER and bool(is_grouped or overrules or found.is_odd_money)
+            if urgent or kind is Kind.DATE or verdict.settled_by == "," or "," in text:
+                notices.append(say.assumption(name, kind, distinct, found, urgent))
         if verdict.mixed:
             notices.append(say.mixed_conventions(name, kind))
-        if kind is Kind.DATE and verdict.shown and is_half_converted(distinct.texts):
+        if kind is Kind.NUMBER:
+            is_guess = len(found.readings) > 1 and not self.reading.kind_of(name)
+            if is_guess and (dashed := has_trailing_minus(distinct.texts) & verdict.readable).any():
+                notices.append(say.trailing_minus(name, distinct, dashed))
+            return notices
+        if verdict.shown and is_half_converted(distinct.texts):
             notices.append(say.half_converted(name))
-        if kind is Kind.DATE and has_short_years(distinct.texts.filter(verdict.readable)):
+        if has_short_years(distinct.texts.filter(verdict.readable)):
             notices.append(say.short_years(name))
+        if day := self._day_without_year(name, kind, distinct, verdict):
+            notices.append(say.taken_as_month(name, day))
         return notices
 
     def _words(
@@ -189,40 +226,11 @@ class Typist:
         )
 
 
-def read_as(field: Field, distinct: Distinct, known: bool, job: Progress) -> Readings:
-    """`known` says that the column is of the field's kind, and not only tried as that."""
-    if field.kind is Kind.NUMBER:
-        return read_numbers(without_unit(distinct.texts, field.unit), distinct.exact, job)
-    return (read_dates_or_numbers if known else read_dates)(distinct.texts, job)
-
-
 def _unit_of(source: Untyped, distinct: Distinct, known: bool) -> str:
     if source.trained:
         return source.trained.unit
     # "36 months" and "60 months" do as well as categories.
     return shared_unit(distinct.texts) if known or len(distinct.texts) > HANDFUL else ""
-
-
-def _holds_terse_dates(name: str, distinct: Distinct) -> bool:
-    """Whether a column that is called a date holds 45292, 20240101, 1.4.24 or Apr-24."""
-    if not _DATE_WORDS & set(name_words(name)):
-        return False
-    numbered = matches(distinct.texts, f"(?i){TERSE_DATE}|{NUMBERED_DAY}")
-    is_amount = {"to", "since", "sales", "total", "amount", "balance"} & set(name_words(name))
-    return (
-        not is_amount
-        and bool(numbered.any())
-        and bool((numbered | blanks_among(distinct, numbered)).all())
-    )
-
-
-def blanks_among(distinct: Distinct, readable: Mask) -> Mask:
-    """The texts that stand for a blank in a column of numbers or dates."""
-    unread = distinct.texts.filter(~readable)
-    blank = np.zeros(len(readable), bool)
-    if len(unread):
-        blank[~readable] = is_among(unread, NUMBER_BLANKS)
-    return blank
 
 
 def _is_convincing(
@@ -234,6 +242,13 @@ def _is_convincing(
         return False
     if kind is Kind.NUMBER and has_codes(distinct.texts, verdict.values):
         hints.append(say.codes(name))
+        return False
+    if (
+        kind is Kind.NUMBER
+        and len(stray) < 100
+        and are_grades(distinct.texts.filter(verdict.readable))
+    ):
+        hints.append(say.grades(name, distinct, has_trailing_minus(distinct.texts)))
         return False
     if bad == 0:
         return True
@@ -278,7 +293,7 @@ def type_columns(
     # On short columns, two threads would only take turns at the interpreter.
     pool = ThreadPoolExecutor(2 if len(sources[0].cells) > 10_000 else 1)
     try:
-        untrained = (replace(source, trained=None) for source in sources)
+        untrained = map(_for_a_first_look, sources)
         for column in pool.map(Typist(reading, alone, lines, job).column, untrained):
             job.report("Reading the columns", 0.5 + 0.5 * len(columns) / len(sources))
             columns.append(column)
@@ -288,11 +303,24 @@ def type_columns(
     return [
         typist.column(source)
         if column.is_question
-        or (source.trained and source.trained.unit)
+        or (source.trained and _needs_training(column, source.trained))
         or _has_blanks_as_categories(column, typist.conventions)
         else _with_conventions(column, typist.conventions)
         for source, column in zip(sources, columns, strict=True)
     ]
+
+
+def _for_a_first_look(source: Untyped) -> Untyped:
+    """Without its training column, unless that keeps year first from being ruled out."""
+    is_year_first = source.trained and source.trained.date_order == "ymd"
+    return source if is_year_first else replace(source, trained=None)
+
+
+def _needs_training(column: Column, trained: Field) -> bool:
+    """Whether the training column could change what the cells alone were taken for."""
+    field = column.field
+    has_strays = trained.two_values == (0, 1) and column.missing > 0
+    return bool(trained.unit or trained.percent_range or field.percent_range or has_strays)
 
 
 def _conventions_of(

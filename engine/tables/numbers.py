@@ -89,6 +89,21 @@ def units_of(texts: pa.Array) -> pa.Array:
     return pc.utf8_trim(_usual_signs(texts), _SIGNS + "0123456789.,'’")
 
 
+def is_money(texts: pa.Array) -> bool:
+    return bool(matches(texts.take(spread(len(texts), 200)), _CURRENCY).any())
+
+
+def has_trailing_minus(texts: pa.Array) -> Mask:
+    ends_so = to_numpy(pc.ends_with(texts, "-"))
+    ends_so[ends_so] = matches(texts.filter(ends_so), r"\d-$")
+    return ends_so
+
+
+def are_grades(texts: pa.Array) -> bool:
+    """Whether these are school marks such as 1, 2- and 3, in which the dash is no minus."""
+    return bool(has_trailing_minus(texts).any() and matches(texts, r"^(?:[1-9]|10)-?$").all())
+
+
 def has_codes(texts: pa.Array, values: Floats) -> bool:
     """Whether some are digits that a number would change: leading zeros, or too many of them."""
     whole = values == np.floor(values)

@@ -15,6 +15,7 @@ from engine.errors import UserError
 from engine.notices import Notice, Remedy
 from engine.phrases import quoted
 from engine.progress import Progress
+from engine.tables import column_notices as say
 from engine.tables import roles
 from engine.tables.cells import Indices, strings
 from engine.tables.column import Column
@@ -23,8 +24,9 @@ from engine.tables.frames import columns_of_frame
 from engine.tables.kinds import Typist, Untyped
 from engine.tables.limits import MOST_CLASSES
 from engine.tables.origin import CellEdit, Origin
+from engine.tables.percentages import range_of
 from engine.tables.reading import NAME_LISTS, Reading
-from engine.tables.values import parse_value, recode
+from engine.tables.values import open_percentages, parse_value, recode
 from engine.tables.words import excerpt, find_name, unknown_name
 
 
@@ -130,7 +132,9 @@ class Table:
 
     def with_cells(self, name: str, texts: dict[int, str]) -> "Table":
         column = self.column(name)
-        source = replace(_edited(column, texts), trained=column.field)
+        # The other cells must go on meaning what they did, whatever their size is now.
+        spelling = replace(column.field, magnitudes=None, two_values=(), percent_range=None)
+        source = replace(_edited(column, texts), trained=spelling)
         conventions = replace(
             column.conventions,
             decimal=column.field.decimal or column.conventions.decimal,
@@ -139,12 +143,15 @@ class Table:
         typist = Typist(self.reading, conventions, self.lines, Progress())
         changed = typist.column(source, None if column.is_question else column.field.kind)
         changed = replace(changed, conventions=column.conventions)
+        if column.field.percent_range:
+            changed = _still_in_percent(changed, column)
         if column.doubt not in (roles.EMPTY, roles.CONSTANT) and not column.is_question:
             changed = replace(changed, doubt=column.doubt)
         edits = {(edit.row, edit.column): edit for edit in self.edits}
         for row in texts:
             earlier = edits.get((row, column.name))
-            original = earlier.original if earlier else column.text(row)
+            written = column.text(row) if column.cells is None else column.cells[row].as_py()
+            original = earlier.original if earlier else written
             text = changed.text(row)
             if changed.field.kind is Kind.NUMBER:  # a reload types it in again
                 text = changed.field.format_for_input(changed.values[row])
@@ -233,6 +240,9 @@ def _edited(column: Column, texts: dict[int, str]) -> Untyped:
         mask[row], exact[row] = True, False
         if field.kind in (Kind.NUMBER, Kind.DATE):
             value = parse_value(replace(field, has_time=True), text)
+            if meanings := open_percentages(field, text):
+                question = say.percent_or_fraction(field.name, text, meanings)
+                raise UserError(f"{question} Type it with the % sign.")
             if value is None:
                 hint = " Write it as 2024-01-31." if field.kind is Kind.DATE else ""
                 raise UserError(
@@ -243,6 +253,14 @@ def _edited(column: Column, texts: dict[int, str]) -> Untyped:
         written.append(text)
     cells = pc.replace_with_mask(source.cells, pa.array(mask), strings(written))
     return replace(source, cells=cells, exact=exact if exact.any() else None)
+
+
+def _still_in_percent(changed: Column, before: Column) -> Column:
+    """An edit is stored as a fraction, which is no sign of numbers of another sort."""
+    mixed = say.mixed_units(before.name, ["", "%"])
+    notices = tuple(n for n in changed.notices if n != mixed or n in before.notices)
+    sizes = range_of(changed.values) or before.field.percent_range
+    return replace(changed, field=replace(changed.field, percent_range=sizes), notices=notices)
 
 
 def _column_notices(columns: Sequence[Column], reading: Reading) -> list[Notice]:

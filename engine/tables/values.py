@@ -1,6 +1,6 @@
 """Reading cells and typed values in the coding of a known field, with no guess at their kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,9 +8,12 @@ from engine.progress import Progress
 from engine.tables.categories import CategoryFinder
 from engine.tables.cells import Distinct, Floats, Mask, strings
 from engine.tables.column import Column
-from engine.tables.conventions import Conventions, fallback_for, mark_by_size, settle
+from engine.tables.conventions import Conventions, mark_by_size
 from engine.tables.field import LOOKS_GROUPED, SECONDS_PER_DAY, Field, Kind
-from engine.tables.kinds import Untyped, blanks_among, read_as
+from engine.tables.kinds import Untyped
+from engine.tables.measuring import measure, read_as
+from engine.tables.percentages import both_meanings
+from engine.tables.yes_no import read_yes_no
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,20 @@ def parse_value(field: Field, text: str) -> float | None:
     if field.kind is Kind.TEXT:
         return None
     distinct, mark = Distinct.of(strings([text])), field.decimal or "."
-    if mark == "," and LOOKS_GROUPED.fullmatch(text.strip()):  # perhaps copied from the tree
+    # It may have been copied from the tree.
+    if mark == "," and LOOKS_GROUPED.fullmatch(text.strip().rstrip("% ")):
         readings = read_as(field, distinct, True, Progress())
-        mark = mark_by_size(readings, field, slack=0) or mark
-    values, blank = _measure(distinct, field, Conventions(mark, field.date_order))
+        mark = "." if field.percent_range else mark_by_size(readings, field) or mark
+    values, blank = _measure(distinct, field, Conventions(mark, field.date_order, (Kind.NUMBER,)))
     return float(values[0]) if blank[0] or not np.isnan(values[0]) else None
+
+
+def open_percentages(field: Field, text: str) -> tuple[str, str] | None:
+    """What a bare number could mean in a column of percentages, if its size doesn't tell."""
+    if not field.percent_range or parse_value(field, text) is not None:
+        return None
+    number = parse_value(replace(field, percent_range=None), text)
+    return None if number is None else both_meanings(number)
 
 
 def recode(column: Column, field: Field) -> Recoded:
@@ -49,6 +61,8 @@ def recode(column: Column, field: Field) -> Recoded:
         found = [finder.find(text) for text in distinct.written.to_pylist()]
         values = np.array(found, np.float64)
         blank = np.isnan(values) & np.array([code is not None for code in found], bool)
+        answers = read_yes_no(field, distinct.texts, blank | ~np.isnan(values))
+        values = np.where(np.isnan(answers), values, answers)
     else:
         values, blank = _measure(distinct, field, column.conventions)
     values, blank = distinct.per_row(values), distinct.per_row(blank)
@@ -61,17 +75,19 @@ def recode(column: Column, field: Field) -> Recoded:
 def _means_the_same(column: Column, field: Field) -> bool:
     if field.kind is not Kind.NUMBER or column.field.kind is not Kind.NUMBER:
         return field.kind is Kind.TEXT
-    return column.cells is None or (
-        not column.notices
-        and (column.field.decimal, column.field.unit) == (field.decimal, field.unit)
-    )
+    if column.cells is None:
+        return True
+    own = column.field
+    is_spelt_alike = (own.decimal, own.unit) == (field.decimal, field.unit)
+    is_scaled_alike = bool(own.percent_range) == bool(field.percent_range)
+    sizes = own.magnitudes, field.magnitudes
+    is_sized_alike = not (sizes[0] and sizes[1]) or abs(sizes[0][1] - sizes[1][1]) <= 1
+    return is_spelt_alike and is_scaled_alike and is_sized_alike and not column.notices
 
 
 def _measure(distinct: Distinct, field: Field, conventions: Conventions) -> tuple[Floats, Mask]:
-    readings = read_as(field, distinct, True, Progress())
-    fallback = fallback_for(field, readings, conventions)
-    verdict = settle(readings, fallback, field.kind in conventions.chosen)
-    values = verdict.values
+    found = measure(field, distinct, True, conventions, Progress())
+    values = found.rescaled.values if found.rescaled else found.verdict.values
     if field.kind is Kind.DATE and not field.has_time:
         values = values - values % SECONDS_PER_DAY  # noon on the 5th is not "after the 5th"
-    return values, blanks_among(distinct, verdict.readable)
+    return values, found.blank
