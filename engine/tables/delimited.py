@@ -123,8 +123,8 @@ class _Rows:
             return ()
         rows = listed([str(row + 1) for row in self._open_quotes], most=5)
         text = (
-            f"A quotation mark is never closed in row {rows}, and was read as part of its cell. "
-            "Is the file cut off?"
+            f"A quotation mark is never closed in row {rows} of the file, "
+            "and was read as part of its cell. Is the file cut off?"
         )
         return (Notice(text, urgent=True),)
 

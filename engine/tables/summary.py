@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from engine.phrases import counted, figure
+from engine.phrases import counted
 from engine.tables.cells import Floats, Mask, trimmed
 from engine.tables.column import Column
 from engine.tables.field import Field, Kind
@@ -70,7 +70,7 @@ def summarize(column: Column, rows: Mask | None = None) -> Summary:
         distinct=len(starts),
         bars=bars,
         lowest=field.format(values[0]),
-        median=_rounded(field, middle),
+        median=_median_text(field, middle),
         highest=field.format(values[-1]),
     )
 
@@ -88,10 +88,11 @@ def _bins(field: Field, ordered: Floats) -> tuple[Bar, ...]:
         ends = edges[1:]
     sizes = np.diff(np.searchsorted(ordered, edges[:-1]), append=len(ordered)).tolist()
     return tuple(
-        Bar(f"{_rounded(field, start)} to {_rounded(field, end)}", size)
+        Bar(f"{field.format_roughly(start)} to {field.format_roughly(end)}", size)
         for start, end, size in zip(edges[:-1], ends, sizes, strict=True)
     )
 
 
-def _rounded(field: Field, value: float) -> str:
-    return field.format(round(value)) if field.kind is Kind.DATE else figure(value)
+def _median_text(field: Field, middle: float) -> str:
+    """Written as the ends beside it are, without the binary noise of an average."""
+    return field.format(round(middle) if field.kind is Kind.DATE else float(f"{middle:.15g}"))
