@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from engine.tables.categories import CategoryFinder
 from engine.tables.field import Field
+from engine.tables.yes_no import no_and_yes
 
 _NUMBER = re.compile(r"[-+]?\d{1,15}(?:[.,]\d+)?")
 _TRUTH_WORDS = ("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n")
@@ -39,5 +40,13 @@ def spellings_of(field: Field) -> Spellings:
         meanings.setdefault(key, {found(key)}).add(exact.get(text))
     loose = {key: name for key, (name, *others) in meanings.items() if name and not others}
     pairs = [(found(true), found(false)) for true, false in (*_TRUTH_WORDS, ("1", "0"))]
+    if pair := no_and_yes(field):
+        no, yes = (names[int(code)] for code in pair)
+        # Not F, which on its own is as likely to be female.
+        others = dict.fromkeys(("true", "yes", "y", "1"), yes) | dict.fromkeys(
+            ("false", "no", "n", "0"), no
+        )
+        loose = {key: name for key, name in others.items() if key not in meanings} | loose
+        pairs.insert(0, (yes, no))
     booleans = max(pairs, key=lambda pair: sum(map(bool, pair)))
     return Spellings(booleans, exact, loose)

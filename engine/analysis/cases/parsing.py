@@ -26,7 +26,9 @@ from engine.analysis.cases.vocabulary import (
     read_value,
 )
 from engine.phrases import listed, quoted
+from engine.tables.column_notices import percent_or_fraction
 from engine.tables.field import Kind
+from engine.tables.values import open_percentages
 from engine.tables.words import NUMBER_BLANKS, excerpt, fold
 
 MOST_CHARACTERS = 1_000_000
@@ -101,6 +103,8 @@ class _Reader:
                 return None
             elif (value := self.words.value(column, text)) is not None:
                 part = Part(span, column, value)
+            elif question := self._open_percentage(span, column, text):
+                part = question
             elif (misfits := misfits + 1) > min(MOST_PROBLEMS, len(self.words.fields) // 3):
                 return None
             else:
@@ -171,6 +175,8 @@ class _Reader:
             value = self.words.value(column, rest)
             if value is not None and not math.isnan(value):
                 return True
+            if open_percentages(self.words.fields[column], unquoted(rest)):
+                return True
         return False
 
     def _could_be_value(self, column: int, text: str) -> bool:
@@ -221,6 +227,8 @@ class _Reader:
                 return Part(span, column)
             if (value := words.value(column, text)) is not None:
                 return Part(span, column, value)
+            if question := self._open_percentage(span, column, text):
+                return question
         name, text = namings[0]
         if name not in words.columns and has_sign:
             role = "what the tree predicts" if name == words.target.name else "not in use"
@@ -246,18 +254,31 @@ class _Reader:
         asked = [p for p in unplaced if (t := self.piece(parts[p].span)) and not is_unknown(t)]
         for position in asked[:MOST_PROBLEMS]:
             span, meanings = parts[position].span, {}
+            question: Part | None = None
             for column in unplaced[position] or free:
                 part = None if column in taken else self._put(span, column, unplaced[position])
                 if part and part.value is not None:
                     meanings[column] = part.value
-            parts[position] = queries.ambiguous(self.words, span, self.piece(span), meanings)
+                question = question or (part if part and part.problem else None)
+            which = queries.ambiguous(self.words, span, self.piece(span), meanings)
+            parts[position] = question if question and not meanings else which
 
     def _put(self, span: Span, column: int, meanings: Meanings) -> Part | None:
         text = self.piece(span)
         if is_unknown(text):
             return Part(span, column, by_position=True)
         value = meanings.get(column) if meanings else self.words.value(column, text)
-        return None if value is None else Part(span, column, value, by_position=True)
+        if value is None:
+            return None if meanings else self._open_percentage(span, column, text)
+        return Part(span, column, value, by_position=True)
+
+    def _open_percentage(self, span: Span, column: int, text: str) -> Part | None:
+        field, text = self.words.fields[column], unquoted(text)
+        if not (meanings := open_percentages(field, text)):
+            return None
+        problem = f"{percent_or_fraction(field.name, text, meanings)} Type it with the % sign."
+        choices = tuple(self.words.named(column, meaning) for meaning in meanings)
+        return Part(span, column, problem=problem, choices=choices, by_position=True)
 
     def _without_repeats(self, parts: list[Part]) -> list[Part]:
         given: dict[int, float] = {}

@@ -15,16 +15,13 @@ from engine.tables.numbers import looks_like_number
 from engine.tables.table import Table
 from engine.tables.values import parse_value
 from engine.tables.words import fold
+from engine.tables.yes_no import NO, YES, no_and_yes
 
 Case = Mapping[int, float]  # by position in `Tree.features`; NaN is a blank, and absent is unknown
 Meanings = dict[int, float]  # the columns that a word could be about, each with its value there
 
 BLANK_WORD = "(blank)"
 SHORTEST_START = 3  # "M" is more likely a stray value than the start of "married"
-_YES = frozenset(
-    ("yes", "y", "true", "t", "1", "ja", "wahr", "oui", "vrai", "sí", "是", "有", "да")
-)
-_NO = frozenset(("no", "n", "false", "f", "0", "nein", "falsch", "non", "faux", "否", "无", "нет"))
 _NEGATIONS = ("without", "not", "non-", "non", "no", "!", "没有", "不", "无", "非")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(?:\.([0-9]{1,25}))?(?:e[-+][0-9]{2})?")
 _GROUPED = re.compile(r"[^,]*,(?:\d{2,3},)*\d{3}(?!\d)[^,]*")
@@ -66,8 +63,8 @@ class Vocabulary:
     def value(self, column: int, text: str) -> float | None:
         """NaN for a blank; None for an unseen category or an unreadable number."""
         value, word = read_value(self.fields[column], text), fold(unquoted(text))
-        if value is None and column in self._switches and (word in _YES or word in _NO):
-            return self._switches[column][word in _YES]
+        if value is None and column in self._switches and (word in YES or word in NO):
+            return self._switches[column][word in YES]
         return value
 
     def holders(self, text: str) -> Meanings:
@@ -90,7 +87,7 @@ class Vocabulary:
 
     def _switched(self, word: str) -> Meanings:
         """Yes/no columns set by name, as in "windy" and "no wind"."""
-        if word in _YES or word in _NO or not word:
+        if word in YES or word in NO or not word:
             return {}
         stems = [(word, True)]
         stems += [(word.removeprefix(no), False) for no in _NEGATIONS if word.startswith(no)]
@@ -112,7 +109,7 @@ class Vocabulary:
         """A part that is read back as exactly this value."""
         if math.isnan(value):
             return self.named(column, "" if column in self.holders(BLANK_WORD) else BLANK_WORD)
-        return self.named(column, self.fields[column].format(value))
+        return self.named(column, self.fields[column].format_for_input(value))
 
     def named(self, column: int, text: str) -> str:
         name = self.fields[column].name
@@ -138,13 +135,13 @@ def read_value(field: Field, text: str) -> float | None:
     """As `parse_value`, with quotation marks and the word for a blank."""
     text = unquoted(text)
     plain = field.kind is Kind.NUMBER and _PLAIN_NUMBER.fullmatch(text)
-    if plain and (field.decimal != "," or len(plain[1] or "") != 3):
+    if plain and not field.percent_range and (field.decimal != "," or len(plain[1] or "") != 3):
         return float(text) + 0.0  # the short way matters for a row of thousands of columns
     if field.kind is Kind.CATEGORY:
         value = parse_value(field, text)
     else:
-        spelling = field.has_time, field.decimal, field.date_order, field.magnitudes
-        value = _measure(text, field.kind, *spelling)
+        spelling = field.has_time, field.decimal, field.date_order
+        value = _measure(text, field.kind, *spelling, field.magnitudes, field.percent_range)
     return math.nan if value is None and fold(text) in (BLANK_WORD, "blank") else value
 
 
@@ -156,10 +153,11 @@ def _measure(
     decimal: str | None,
     date_order: str | None,
     magnitudes: tuple[int, int] | None,
+    percent_range: tuple[float, float] | None,
 ) -> float | None:
     """Read once for all the columns of one format."""
     field = Field("", kind, has_time=has_time, decimal=decimal, date_order=date_order)
-    return parse_value(replace(field, magnitudes=magnitudes), text)
+    return parse_value(replace(field, magnitudes=magnitudes, percent_range=percent_range), text)
 
 
 def is_number(text: str) -> bool:
@@ -182,16 +180,9 @@ def shown_value(field: Field, value: float) -> str:
 
 
 def _no_and_yes(field: Field) -> tuple[float, float] | None:
-    if field.kind is Kind.NUMBER:
-        return (0.0, 1.0) if field.two_values == (0, 1) else None
-    if len(field.categories) > 3:
-        return None
-    name, words = fold(field.name), [fold(label) for label in field.categories]
-    denials = _NO | {no + name for no in _NEGATIONS}
-    no = [code for code, word in enumerate(words) if word in denials]
-    yes = [code for code, word in enumerate(words) if word in _YES or word == name]
-    is_a_scale = len(words) == 3 and "1" in words
-    return (float(no[0]), float(yes[0])) if len(no) == len(yes) == 1 and not is_a_scale else None
+    """Also where the categories are the column's name and its denial, as in "no wind"."""
+    name = fold(field.name)
+    return no_and_yes(field, NO | {no + name for no in _NEGATIONS}, YES | {name})
 
 
 def _most_separators(words: Iterable[str]) -> int:
