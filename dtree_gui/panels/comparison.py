@@ -8,13 +8,14 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QVBoxLayout, QWidget
 
 from dtree_gui.document import Document
-from dtree_gui.widgets.basics import plain_label, push_button
+from dtree_gui.widgets.basics import plain_label, push_button, show_text
 from engine.analysis.comparison import Contender, as_preset, compare_methods
 from engine.analysis.metrics import NumberScores, Scores
 from engine.model.options import METHODS
 from engine.phrases import figure, percent
 
 COLUMNS = 3
+WITHOUT_EDITS = "These figures are for each method’s own tree, without your changes by hand."
 
 
 class Comparison(QWidget):
@@ -25,7 +26,7 @@ class Comparison(QWidget):
         self._document = document
         self._compared: object = None
         self.contenders: list[Contender] = []
-        self.note = plain_label(muted=True)
+        self.caveat, self.note = plain_label(), plain_label(muted=True)
         self.again = push_button("Compare", "Test each method on the same rows.", self._follow)
         self._headings = [plain_label(t, muted=True, wrap=False) for t in ("", "Leaves", "Depth")]
         self.cells = [[plain_label(wrap=False) for _ in range(COLUMNS)] for _ in METHODS]
@@ -43,11 +44,13 @@ class Comparison(QWidget):
             grid.addWidget(self.buttons[-1], row, 1 + COLUMNS)
         grid.setColumnStretch(2 + COLUMNS, 1)
         layout = QVBoxLayout(self)
+        layout.addWidget(self.caveat)
         layout.addLayout(grid)
         layout.addWidget(self.note)
         layout.addWidget(self.again, 0, Qt.AlignmentFlag.AlignLeft)
         layout.addStretch()
         document.work_changed.connect(self._follow)
+        document.tree_changed.connect(self._show)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
@@ -79,7 +82,10 @@ class Comparison(QWidget):
         self._show()
 
     def _show(self) -> None:
-        options = self._document.options
+        options, study = self._document.options, self._document.study
+        is_edited = study is not None and study.is_edited
+        show_text(self.caveat, WITHOUT_EDITS if is_edited else "")
+        current = "Before your changes" if is_edited else "In use"
         self._headings[0].setText(
             "Typical miss (RMSE)" if self._document.predicts_number else "Right on unseen rows"
         )
@@ -97,7 +103,7 @@ class Comparison(QWidget):
             for cell, text in zip(self.cells[row], texts, strict=True):
                 cell.setText(text)
             in_use = options == as_preset(options, method)
-            self.buttons[row].setText("In use" if in_use else "Use")
+            self.buttons[row].setText(current if in_use else "Use")
             self.buttons[row].setEnabled(not in_use and self._document.table is not None)
         self.note.setText("\n".join(dict.fromkeys(notes)))
         self.again.setVisible(self._compared is None and self._document.table is not None)

@@ -140,7 +140,9 @@ class GrowPanel(QWidget):
                 entries[name] = title[0].upper() + title[1:]
         self.criterion.show_value(options.criterion, entries, CRITERION_TIPS)
         if not document.is_stale:
-            self._give_reason(study.fit.reason if study else "")
+            reason = study.fit.reason if study else ""
+            is_edited = bool(reason and study and study.is_edited)
+            self._give_reason(f"Before your changes by hand:\n{reason}" if is_edited else reason)
         self.reason.setEnabled(not document.is_stale)
         for name, field in self.limits.items():
             field.show_value(getattr(options, name))

@@ -124,7 +124,10 @@ class Chart(QWidget):
                 if y + line > self.height() / 4:
                     break
                 x, y = 0, y + line
-            if series:
+            if series and series.style == "ring":
+                painter.setPen(_pen(series, 2))
+                painter.drawEllipse(QPointF(x + 8, y + line / 2), 4, 4)
+            elif series:
                 painter.setPen(_pen(series, 7 if series.style in ("bars", "dots") else 2))
                 painter.drawLine(QPointF(x + 1, y + line / 2), QPointF(x + 14, y + line / 2))
             painter.setPen(QColor(theme.scheme().muted))
