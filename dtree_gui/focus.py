@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.analysis.evaluation import Evaluation
 from engine.kernels.arrays import Longs
 from engine.learning.study import Study
 from engine.model.addresses import address_of, nearest_node
@@ -15,6 +16,7 @@ from engine.model.tree import ROOT, Node, Tree
 class RowFilter:
     label: str
     rows: Longs  # positions in the table, ascending
+    test: Evaluation | None = None  # whose answers the table shows, in place of the tree's
 
 
 class Focus(QObject):

@@ -192,8 +192,8 @@ class EvaluationTab(QWidget):
     def _filter_to_cell(self, actual: int, predicted: int) -> None:
         if self._shown and isinstance(scores := self._shown.scores, ClassScores):
             rows = self._shown.rows[(scores.actual == actual) & (scores.predicted == predicted)]
-            label = f"{cell_name(scores, actual, predicted)} when unseen"
-            self._document.focus.filter_rows(RowFilter(label, np.sort(rows)))
+            label = cell_name(scores, actual, predicted)
+            self._document.focus.filter_rows(RowFilter(label, np.sort(rows), self._shown))
             self._document.focus.view_wanted.emit("data")
 
 

@@ -7,6 +7,7 @@ from dtree_gui.document import Document
 from dtree_gui.focus import RowFilter
 from dtree_gui.table.column_header import sort_mark
 from dtree_gui.table.grid import Grid
+from dtree_gui.table.tested_answers import answers_in
 from engine.analysis.arranging import Arrangement, Query, Sorting, arrange
 from engine.analysis.row_answers import RowAnswers, answers_for_rows
 from engine.phrases import counted, quoted
@@ -31,7 +32,7 @@ class Browsing(QObject):
         document.table_changed.connect(self._take_table)
         document.tree_changed.connect(self._predict)
         document.stale_changed.connect(self._predict)
-        document.focus.rows_changed.connect(self._arrange)
+        document.focus.rows_changed.connect(self._follow_filter)
 
     @property
     def is_narrowed(self) -> bool:
@@ -110,9 +111,8 @@ class Browsing(QObject):
             )
 
     def _take_answers(self, answers: RowAnswers | None) -> None:
-        self._model.answers, tree = answers, self._document.tree
-        self._grid.sides.measure()
-        self._grid.corner.update()
+        self._show_answers(answers)
+        tree = self._document.tree
         by_prediction = self.sorting is not None and self.sorting.column is None
         is_needed = self.only_wrong or by_prediction
         if tree is None or tree.is_regression:
@@ -122,6 +122,16 @@ class Browsing(QObject):
         if is_needed:
             self._arrange()
         self.changed.emit()
+
+    def _show_answers(self, answers: RowAnswers | None) -> None:
+        within = self._row_filter()
+        self._model.answers = answers_in(within.test if within else None, answers)
+        self._grid.sides.measure()
+        self._grid.corner.follow_answers()
+
+    def _follow_filter(self) -> None:
+        self._show_answers(self._model.answers)
+        self._arrange()
 
     def _row_filter(self) -> RowFilter | None:
         """A stale tree's rows mean nothing once the file has been read again."""

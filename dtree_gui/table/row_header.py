@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QHeaderView, QToolTip, QWidget
 from dtree_gui import theme
 from dtree_gui.table.model import RowsModel
 from dtree_gui.table.painting import PAD, RIGHT, SMALL, draw_heading_ground, draw_text
+from dtree_gui.table.tested_answers import AnswersWhenUnseen
 from dtree_gui.widgets.basics import describe, tooltip
 from dtree_gui.widgets.tables import Role
 from engine.analysis.row_answers import RowAnswers
@@ -14,6 +15,14 @@ from engine.phrases import figure
 
 TITLE, HELD_OUT, WRONG = "Prediction", "held out", "✗"
 SWATCH = 13
+OWN_TIP = (
+    "What the tree answers for each row. It was grown on these rows, so it does better here than "
+    "on new ones; the foot of the window says how well it does on those."
+)
+TESTED_TIP = (
+    "The answer that each row got in the test, from a tree that had not seen it. The tree on show "
+    "may answer otherwise; Show all returns to its answers."
+)
 
 
 class RowHeader(QHeaderView):
@@ -118,13 +127,20 @@ class PredictionHeading(QAbstractButton):
         self._model, self._rows = model, rows
         self.sort_mark = ""
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        describe(
-            self,
-            "Sort by prediction",
-            "What the tree answers for each row. It was grown on these rows, so it does better "
-            "here than on new ones; the foot of the window says how well it does on those.\n\n"
-            "Click to sort.",
-        )
+        self.follow_answers()
+
+    def follow_answers(self) -> None:
+        answers = self._model.answers
+        is_tested = isinstance(answers, AnswersWhenUnseen)
+        if is_tested:
+            self.subtitle = "when unseen"
+        elif answers:
+            self.subtitle = "and error" if answers.study.tree.is_regression else "and probability"
+        else:
+            self.subtitle = "…"
+        tip = TESTED_TIP if is_tested else OWN_TIP
+        describe(self, "Sort by prediction", f"{tip}\n\nClick to sort.")
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, answers = theme.scheme(), self._model.answers
@@ -139,8 +155,5 @@ class PredictionHeading(QAbstractButton):
             painter.setPen(QColor(colours.accent))
             painter.drawText(line, RIGHT, self.sort_mark)
             painter.setFont(theme.scaled_font(SMALL))
-            below = (
-                "and error" if answers and answers.study.tree.is_regression else "and probability"
-            )
             line = QRect(left, height, line.width() + PAD, painter.fontMetrics().height())
-            draw_text(painter, line, below if answers else "…", colours.muted)
+            draw_text(painter, line, self.subtitle, colours.muted)

@@ -114,7 +114,8 @@ def test_the_slider_resizes_without_regrowing_and_is_one_undo_step(app):
     chooser, document = app.open(LOANS).space.prune.size_chooser, app.document
     choose(app, app.space.grow.method, "cart")
     grown, chosen, sizes = document.study.fit.grown, document.tree.leaf_count, []
-    assert [series.name for series in chooser.chart.plot.series] == ["training", "validation", ""]
+    names = [series.name for series in chooser.chart.plot.series]
+    assert names == ["training", "validation", "this tree, in validation"]
     for key in (Qt.Key.Key_Home, Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_End):
         QTest.keyClick(chooser.slider, key)
         sizes.append(document.tree.leaf_count)
@@ -195,3 +196,27 @@ def test_every_page_of_the_evaluation_is_drawn(app, tmp_path, classes):
     assert len(shown) == (4 if classes else 3)
     assert len((tab.curves.roc if classes else tab.scatter).plot.series) == 2
     assert sum(share for _, share in tab.importance.bars.shares) == pytest.approx(1)
+
+
+def test_the_rows_of_a_confusion_cell_show_the_answers_that_it_counts(app):
+    space = app.open(LOANS).space
+    choose(app, space.grow.method, "id3")  # right on every row that it has seen
+    app.press("Alt+3")
+    matrix, data = space.evaluation.confusion, space.data
+    own, cell = data.model.answers, matrix.model().index(0, 1)
+    app.click(matrix.viewport(), matrix.visualRect(cell).center())
+    rows, answer = data.model.rows, app.document.tree.classes[1]
+    assert {own.label(row) for row in rows} != {answer}
+    assert {data.model.answers.label(row) for row in rows} == {answer}
+    assert data.bar.wrong.text() == f"✗ {cell.data()} wrong"
+    assert data.grid.corner.subtitle == "when unseen"
+    app.click(data.bar.show_all)
+    assert data.model.answers is own and data.grid.corner.subtitle == "and probability"
+
+
+def test_the_size_chart_names_its_measure_and_the_curve_of_its_ring(app, tmp_path):
+    prune = open_frame(app, tmp_path, churn(3000)).space.prune
+    chart = prune.size_chooser.chart
+    assert chart.plot.y.title == "Error of probabilities (Brier)"
+    app.open("Watermelon")  # too few rows to validate
+    assert chart.plot.series[-1].name == "this tree, in training"
