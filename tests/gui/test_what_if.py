@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QLineEdit, QToolButton
 
 from dtree_gui.panels.what_if.form import MOST_FIELDS
 
@@ -173,3 +173,37 @@ def test_the_menu_brings_the_line_forward(panel):
     assert panel.app.window.focusWidget() is panel.line
     shortcuts = [other.shortcut() for other in panel.app.window.findChildren(QAction)]
     assert shortcuts.count(action.shortcut()) == 1
+
+
+def is_in_view(widget):
+    return widget.visibleRegion().boundingRect().height() == widget.height()
+
+
+def test_the_answer_stays_in_view_while_the_last_field_is_changed(app):
+    app.window.resize(1366, 600)
+    panel = Panel(app.open("Bank loans (made up)"))
+    panel.unfold("form")
+    field = list(panel.widget.form.editors.values())[-1]
+    field.setFocus()
+    panel.qtbot.keyClicks(field, "3\r" if isinstance(field, QLineEdit) else "")
+    panel.qtbot.keyClick(field, Qt.Key.Key_Down)
+    app.settle()
+    assert panel.widget.answer
+    panel.qtbot.waitUntil(lambda: is_in_view(field), timeout=60_000)
+    assert panel.widget.area.verticalScrollBar().value() > 0
+    assert is_in_view(panel.view.result)
+
+
+def test_a_long_answer_borrows_room_until_the_line_is_cleared(app):
+    panel = Panel(app.open("Bank loans (made up)"))
+    dock, changes = app.space.docks["what-if"], panel.widget.folds["changes"]
+    usual = dock.height()
+    panel.type("teacher")
+    panel.qtbot.waitUntil(lambda: dock.height() > usual and is_in_view(changes), timeout=60_000)
+    panel.click(panel.line.findChild(QToolButton))
+    panel.qtbot.waitUntil(lambda: dock.height() == usual, timeout=60_000)
+
+
+def test_the_other_unclear_parts_are_named(panel):
+    panel.type("suny, purple")
+    assert panel.view.notes.text() == "Also unclear: “purple”."

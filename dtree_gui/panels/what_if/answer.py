@@ -6,15 +6,18 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
 
 from dtree_gui import theme
-from dtree_gui.panels.what_if.rows import LinkRow, ProbabilityBars, Stack, shortened
+from dtree_gui.panels.what_if.rows import LinkRow, ProbabilityBars, Stack, outcome_text, shortened
 from dtree_gui.widgets.basics import describe, plain_label, show_text
 from engine.analysis.cases.answer import Answer
 from engine.analysis.cases.parts import Line, Part
+from engine.phrases import listed, quoted
 
 LONGEST_EXPLANATION = 900
 
 
 class AnswerView(Stack):
+    """`result` is left for the panel to place, where it doesn't scroll away."""
+
     text_chosen = Signal(str)  # a whole line
     rows_wanted = Signal()
 
@@ -22,7 +25,7 @@ class AnswerView(Stack):
         self.result, self.bars = plain_label(), ProbabilityBars()
         self.explanation, self.notes = plain_label(), plain_label(muted=True)
         self.choices, self.links = Stack(), Stack()
-        parts = self.result, self.bars, self.explanation, self.choices, self.notes, self.links
+        parts = self.bars, self.explanation, self.choices, self.notes, self.links
         super().__init__(parts, spacing=4)
         self.result.setObjectName("example_result")
         describe(self.result, "Answer", "What the tree predicts for this case.")
@@ -43,12 +46,13 @@ class AnswerView(Stack):
         self.show_message(shortened(first.problem), is_error=is_finished)
         self.choices.fill(self._choices(line, first))
         if others:
-            show_text(self.notes, "More of the line needs a look after this.")
+            unclear = [quoted(shortened(line.text_of(part), 40)) for part in others]
+            show_text(self.notes, f"Also unclear: {listed(unclear, most=4)}.")
 
     def show_answer(self, line: Line, answer: Answer, has_rows: bool) -> None:
-        # A bare "0  50%" would read as one number.
+        # A bare "0" would not say what it is.
         is_figure = answer.verdict[:1].isdigit() and bool(answer.probabilities)
-        verdict = f"{answer.journey.tree.target.name} = " * is_figure + answer.verdict
+        verdict = f"{answer.journey.tree.target.name} = " * is_figure + outcome_text(answer.journey)
         self._show_result(f"{verdict} ({answer.support})", is_answer=True, is_error=False)
         self.bars.show_probabilities(answer.probabilities)
         show_text(self.explanation, shortened(answer.reason, LONGEST_EXPLANATION))

@@ -88,14 +88,14 @@ class WhatIfPanel(QWidget):
             ]
         }
         self.folds["pins"].heading.setChecked(True)
-        body = QWidget()
-        column = QVBoxLayout(body)
+        self.body = QWidget()
+        column = QVBoxLayout(self.body)
         column.setContentsMargins(9, 0, 9, 6)
         column.setSpacing(0)
         for widget in (self.view, self.helpful, *self.folds.values()):
             column.addWidget(widget)
         column.addStretch(1)
-        self.area = scrolling(body)
+        self.area = scrolling(self.body)
         top = QHBoxLayout()
         top.setContentsMargins(9, 3, 6, 0)
         top.setSpacing(2)
@@ -103,8 +103,17 @@ class WhatIfPanel(QWidget):
         top.addWidget(self.pin)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(4)
         layout.addLayout(top)
-        layout.addWidget(self.area)
+        self.view.result.setContentsMargins(9, 2, 9, 0)
+        layout.addWidget(self.view.result)
+        layout.addWidget(self.area, 1)
+
+    def wanted_height(self) -> int:
+        """To show everything without scrolling; 0 while the panel is not in use."""
+        if not (self.input.text() or self.folds["form"].heading.isChecked()):
+            return 0
+        return self.area.y() + self.body.heightForWidth(self.area.viewport().width())
 
     def start_typing(self) -> None:
         self.document.focus.view_wanted.emit("what-if")
@@ -233,6 +242,7 @@ class WhatIfPanel(QWidget):
             self.view.show_problem(line, is_finished)
         else:
             self.view.show_message(INVITATION if self._example else "Type a case.")
+        self._keep_field_in_view()
 
     def _show_answer(self, line: Line, answer: Answer) -> None:
         self.answer, journey = answer, answer.journey
@@ -263,6 +273,12 @@ class WhatIfPanel(QWidget):
         remarks = ["" if rows else "No change was found that gives another answer."]
         remarks.append(unused_inputs(answer.journey))
         self.changes.fill([*rows, *(_remark(text) for text in remarks if text)])
+        self._keep_field_in_view()
+
+    def _keep_field_in_view(self) -> None:
+        """A longer answer pushes the form down."""
+        if (field := self.window().focusWidget()) and self.form.isAncestorOf(field):
+            self._scroll_to(field)
 
     def _apply(self, line: Line, change: Change) -> None:
         self._choose(line.with_values(change.values))

@@ -21,6 +21,12 @@ def shortened(text: str, most: int = LONGEST_TEXT) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def outcome_text(journey: Journey, longest: int = LONGEST_TEXT) -> str:
+    """The answer and its probability, with a dot where they would read as one number."""
+    answer, gap, chance = verdict_of(journey).rpartition("  ")
+    return shortened(answer, longest) + (" · " if answer[-1:].isdigit() else gap) + chance
+
+
 class Stack(QWidget):
     """Widgets one under another; hidden while it has none."""
 
@@ -60,8 +66,7 @@ class LinkRow(QAbstractButton):
         layout.addWidget(self.label, 1)
         name = self.label.text()
         if outcome:
-            answer, gap, chance = verdict_of(outcome).rpartition("  ")
-            shown = shortened(answer, LONGEST_OUTCOME) + gap + chance
+            shown = outcome_text(outcome, LONGEST_OUTCOME)
             layout.addWidget(plain_label(shown, bold=True, wrap=False))
             layout.addSpacing(0 if outcome.tree.is_regression else 14)
             name = f"{name}: {verdict_of(outcome)}"
