@@ -1,6 +1,5 @@
 """The views around one document: where each stands in the window."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QObject, Qt
@@ -11,6 +10,7 @@ from dtree_gui.canvas.view import TreeView
 from dtree_gui.document import Document
 from dtree_gui.exporting import Exporting
 from dtree_gui.menus import Menus
+from dtree_gui.notices import standing_messages
 from dtree_gui.opening import Opening
 from dtree_gui.panels.evaluation import EvaluationTab
 from dtree_gui.panels.grow import GrowPanel
@@ -24,7 +24,7 @@ from dtree_gui.table.view import DataView
 from dtree_gui.undo_keys import UndoKeys
 from dtree_gui.widgets.basics import scrolling
 from dtree_gui.widgets.dimming import StaleVeil
-from dtree_gui.widgets.dock import Dock, HeightFitter
+from dtree_gui.widgets.dock import Dock, HeightBorrower, HeightFitter
 from dtree_gui.widgets.notice_bar import Message
 from dtree_gui.widgets.status_bar import StatusBar
 from dtree_gui.window import MainWindow
@@ -73,6 +73,10 @@ class Workspace(QObject):
             window.addDockWidget(dock.home, dock)
             dock.hide()
         HeightFitter(window, self.docks["grow"], self.grow, self.docks["prune"])
+        what_if = self.what_if
+        self._borrower = HeightBorrower(
+            window, self.docks["what-if"], what_if.body, self.docks["node"], what_if.wanted_height
+        )
         for result in (self.tree_view, self.rules, self.evaluation, self.node, self.what_if):
             StaleVeil(result, document)
         window.setStatusBar(StatusBar(document))
@@ -100,6 +104,7 @@ class Workspace(QObject):
         self.saving.shut_down()
         self.document.jobs.shut_down()
         if self.document.source:
+            self._borrower.give_back()  # the next start has no case typed
             settings = preferences.settings()
             settings.setValue("docks", self.window.saveState(LAYOUT_VERSION))
             settings.setValue("centre", self._centre.saveState())
@@ -160,11 +165,4 @@ class Workspace(QObject):
             self.window.setWindowModified(document.is_modified)
 
     def _show_notices(self) -> None:
-        document = self.document
-        self.window.notices.set_standing(
-            [
-                Message(n.text, [(r.label, partial(document.apply_remedy, r)) for r in n.remedies])
-                for n in document.notices
-                if n.urgent
-            ]
-        )
+        self.window.notices.set_standing(standing_messages(self.document))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -32,17 +33,28 @@ class NoticeBar(QWidget):
         self._flash: Message | None = None
         self._standing: list[Message] = []
         self._dismissed: set[str] = set()
+        self._turned_to: str | None = None  # the text of a message; None stays with the first
         self._text = plain_label()
+        self.previous = icon_button("chevron-left", "Previous notice", lambda: self._turn(-1))
+        self.next = icon_button("chevron-right", "Next notice", lambda: self._turn(1))
+        self.position = plain_label(muted=True, wrap=False)
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._offers = QHBoxLayout()
         layout = QHBoxLayout(self)
         layout.setContentsMargins(12, 4, 4, 4)
         layout.addWidget(self._text, 1)
         layout.addLayout(self._offers)
+        layout.addLayout(paging := QHBoxLayout())
+        paging.setSpacing(0)
+        self._dismiss = icon_button("close", "Dismiss", self.dismiss)
+        for widget in (self.previous, self.position, self.next, self._dismiss):
+            paging.addWidget(widget)
         self.hide()
 
     def flash(self, message: Message | None) -> None:
         self._flash = message
+        if message:
+            self._turned_to = None
         self._refresh()
 
     def set_standing(self, messages: list[Message]) -> None:
@@ -55,17 +67,35 @@ class NoticeBar(QWidget):
 
     def forget(self) -> None:
         self._dismissed.clear()
+        self._turned_to = None
         self.flash(None)
 
     def dismiss(self) -> None:
-        if self.message and self.message is not self._flash:
-            self._dismissed.add(self.message.text)
-        self.flash(None)
+        if not (message := self.message):
+            return
+        if self._turned_to is not None:
+            self._turn(1)
+        if message is self._flash:
+            self._flash = None
+        else:
+            self._dismissed.add(message.text)
+        self._refresh()
+
+    @property
+    def _waiting(self) -> list[Message]:
+        standing = [message for message in self._standing if message.text not in self._dismissed]
+        return [self._flash, *standing] if self._flash else standing
+
+    def _turn(self, steps: int) -> None:
+        if self.message:
+            waiting = self._waiting
+            self._turned_to = waiting[(waiting.index(self.message) + steps) % len(waiting)].text
+            self._refresh()
 
     def _refresh(self) -> None:
-        waiting = [self._flash] if self._flash else []
-        waiting += [message for message in self._standing if message.text not in self._dismissed]
-        self.message = next(iter(waiting), None)
+        waiting = self._waiting
+        place = next((n for n, each in enumerate(waiting) if each.text == self._turned_to), 0)
+        self.message = waiting[place] if waiting else None
         self.setVisible(bool(waiting))
         while (item := self._offers.takeAt(0)) and (button := item.widget()):
             button.hide()
@@ -74,12 +104,16 @@ class NoticeBar(QWidget):
             return
         text = self.message.text
         self._text.setText(text if len(text) < MOST_CHARACTERS else text[:MOST_CHARACTERS] + "…")
+        offers = []
         for label, act in self.message.offers:
             shown = self.fontMetrics().elidedText(label, Qt.TextElideMode.ElideMiddle, 200)
-            self._offers.addWidget(push_button(shown, label, act))
-        if len(waiting) > 1:
-            self._offers.addWidget(plain_label(f"1 of {len(waiting)}", muted=True, wrap=False))
-        self._offers.addWidget(icon_button("close", "Dismiss", self.dismiss))
+            self._offers.addWidget(offer := push_button(shown, label, act))
+            offers.append(offer)
+        for before, after in pairwise([*offers, self.previous, self.next, self._dismiss]):
+            self.setTabOrder(before, after)
+        self.position.setText(f"{place + 1} of {len(waiting)}")
+        for part in (self.previous, self.position, self.next):
+            part.setVisible(len(waiting) > 1)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -1,0 +1,46 @@
+"""The order of the notices, and moving among them."""
+
+import pytest
+
+
+@pytest.fixture
+def bar(app, tmp_path):
+    """Spellings to merge, dates that read both ways, and a column that gives the answer away."""
+    regions = ["North", "north", "South"]
+    rows = [
+        f"{regions[n % 3]},0{1 + n % 9}/0{1 + n % 7}/2024,{'ab'[n % 2]},{['no', 'yes'][n % 2]}"
+        for n in range(300)
+    ]
+    (tmp_path / "t.csv").write_text("\n".join(["region,day,code,class", *rows]), "utf-8")
+    return app.open(tmp_path / "t.csv").window.notices
+
+
+def test_a_question_comes_first_and_the_result_before_the_reading(app, bar):
+    assert "day first" in bar.message.text and bar.position.text() == "1 of 3"
+    app.click(bar.next)
+    assert "“code”" in bar.message.text
+    app.click(bar.next)
+    assert "“region”" in bar.message.text and bar.position.text() == "3 of 3"
+
+
+def test_turning_dismisses_nothing_and_keeps_the_focus(app, bar):
+    first = bar.message.text
+    bar.previous.setFocus()
+    for position in ("3 of 3", "2 of 3", "1 of 3"):
+        app.press("Space")
+        assert bar.position.text() == position
+    assert bar.message.text == first
+
+
+def test_dismissing_takes_only_the_notice_on_show(app, bar):
+    app.click(bar.next)
+    bar.dismiss()
+    assert "“region”" in bar.message.text and bar.position.text() == "2 of 2"
+    bar.dismiss()
+    assert "day first" in bar.message.text and not bar.next.isVisible()
+
+
+def test_news_is_shown_wherever_the_bar_was_turned_to(app, bar):
+    app.click(bar.next)
+    app.document.informed.emit("Saved.")
+    assert (bar.message.text, bar.position.text()) == ("Saved.", "1 of 4")
