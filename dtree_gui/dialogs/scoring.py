@@ -54,8 +54,8 @@ class ScoringDialog(QDialog):
         self.scored: Scored | None = None
         self.matches, self.choices = Matches(tree), ReadingChoices(Reading())
         self.notices, self.summary = NoticeBar(), plain_label()
-        self.rows = ScoredRows("Scored rows")
-        self.noted = ScoredRows("Rows with a note", notes_first=True)
+        self.rows = ScoredRows("Scored rows", note_width=12)
+        self.noted = ScoredRows("Rows with a note", note_width=26)
         self.confusion, self.tabs = ConfusionTable(), QTabWidget(documentMode=True)
         self._progress, self._extent = QProgressBar(textVisible=False), plain_label(muted=True)
         self._fold = Fold("How the file is read", self.choices, "Its sheet, header row and more")
@@ -104,7 +104,7 @@ class ScoringDialog(QDialog):
         layout.addWidget(self._buttons, 4, 2)
         layout.setColumnStretch(1, 1)
         layout.setRowStretch(3, 1)
-        self.resize(self.screen().availableSize().boundedTo(QSize(70 * line, 35 * line)))
+        self.resize(self.screen().availableSize().boundedTo(QSize(80 * line, 35 * line)))
 
     def _correct(self, name: str, column: str | None) -> None:
         self._corrections[name] = column

@@ -1,4 +1,4 @@
-"""The first scored rows, with what the tree adds in front."""
+"""The first scored rows, with what names them and what the tree adds in front."""
 
 from typing import Any
 
@@ -9,57 +9,75 @@ from PySide6.QtWidgets import QTableView
 from dtree_gui import theme
 from dtree_gui.widgets.basics import describe, tooltip
 from dtree_gui.widgets.tables import FlatModel, Index, Role
-from engine.exports.scoring import ADDED, Scored
+from engine.exports.scoring import Scored
 from engine.kernels.arrays import Longs
 from engine.phrases import figure, percent
+from engine.tables.words import fold
 
 MOST_ROWS = 1_000
-ANSWER, PROBABILITY, RULE, NOTE = range(-len(ADDED), 0)  # counted from the last column
+SHOWN_ROLES = Role.DisplayRole, Role.ToolTipRole, Role.BackgroundRole, Role.DecorationRole
+ANSWER, PROBABILITY, RULE, NOTE = range(4)  # counted from the first added column
+
+
+def _naming_columns(scored: Scored) -> list[int]:
+    """The first column that the tree knows nothing of, which is likely to say whose row it is."""
+    tree, asked = scored.tree, [column.name for column, _ in scored.asked]
+    known = {fold(name) for name in (tree.target.name, *asked, *(f.name for f in tree.features))}
+    return [n for n, c in enumerate(scored.table.columns) if fold(c.name) not in known][:1]
 
 
 class _Rows(FlatModel):
-    def __init__(self, scored: Scored, rows: Longs, notes_first: bool, parent: QTableView) -> None:
+    def __init__(self, scored: Scored, rows: Longs, parent: QTableView) -> None:
         super().__init__(parent)
         self._scored, self._rows, self._texts = scored, rows, scored.texts(rows)
+        self._first_added = first = len(scored.table.columns)
         added = [ANSWER] if scored.tree.is_regression else [ANSWER, PROBABILITY]
-        reasons = (
-            [NOTE, RULE] if notes_first else [RULE, NOTE] if len(scored.noted_rows) else [RULE]
-        )
-        self.order = [*added, *reasons, *range(len(scored.table.columns))]
+        added += [NOTE, RULE] if len(scored.noted_rows) else [RULE]
+        added += range(NOTE + 1, len(scored.headings) - first)  # each class's probability
+        naming = _naming_columns(scored)
+        self.front = [*naming, *(first + each for each in added)]
+        self.order = [*self.front, *(column for column in range(first) if column not in naming)]
 
     def shape(self) -> tuple[int, int]:
         return len(self._rows), len(self.order)
+
+    def added_at(self, section: int) -> int:
+        """Which of the added columns this is; negative for one of the file's own."""
+        return self.order[section] - self._first_added
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation is Qt.Orientation.Vertical:
             return f"{self._rows[section] + 1:,}" if role == Role.DisplayRole else None
         if role == Role.FontRole:
-            return theme.scaled_font(bold=self.order[section] < 0)
+            return theme.scaled_font(bold=self.added_at(section) >= 0)
         return self._scored.headings[self.order[section]] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        column, is_regression = self.order[index.column()], self._scored.tree.is_regression
-        if column in (ANSWER, PROBABILITY) and not self._texts[ANSWER][index.row()].as_py():
-            return None  # the row was not scored
-        if role == Role.DecorationRole and column == ANSWER and not is_regression:
+        added, is_regression = self.added_at(index.column()), self._scored.tree.is_regression
+        if role not in SHOWN_ROLES:
+            return None
+        text = self._texts[self.order[index.column()]][index.row()].as_py()[:1000]
+        if not text:
+            return None
+        if role == Role.DecorationRole:
+            if added != ANSWER or is_regression:
+                return None
             code = self._scored.predictions.answers[self._rows[index.row()]]
             return theme.swatch(theme.class_colour(int(code)))
-        if role not in (Role.DisplayRole, Role.ToolTipRole, Role.BackgroundRole):
-            return None
-        text = self._texts[column][index.row()].as_py()[:1000]
         if role == Role.BackgroundRole:
-            return QColor(theme.scheme().notice) if column == NOTE and text else None
+            return QColor(theme.scheme().notice) if added == NOTE else None
         if role == Role.ToolTipRole:
             return tooltip(text)
-        if column == ANSWER and is_regression:
+        if added == ANSWER and is_regression:
             return figure(float(text))
-        return percent(float(text)) if column == PROBABILITY else text
+        return percent(float(text)) if added == PROBABILITY or added > NOTE else text
 
 
 class ScoredRows(QTableView):
-    def __init__(self, name: str, notes_first: bool = False) -> None:
+    def __init__(self, name: str, note_width: int) -> None:
+        """`note_width` is in heights of a line."""
         super().__init__()
-        self._notes_first = notes_first
+        self._widths = {NOTE: note_width, RULE: 28}
         describe(self, name, "")
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -68,10 +86,14 @@ class ScoredRows(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
 
     def show_rows(self, scored: Scored, rows: Longs) -> None:
-        earlier, model = self.model(), _Rows(scored, rows[:MOST_ROWS], self._notes_first, self)
+        earlier, model = self.model(), _Rows(scored, rows[:MOST_ROWS], self)
         self.setModel(model)
         if earlier:
             earlier.deleteLater()
-        for section, column in enumerate(model.order[: len(ADDED)]):
-            lines = 28 if column in (RULE, NOTE) else 6
-            self.setColumnWidth(section, lines * self.fontMetrics().height())
+        line = self.fontMetrics().height()
+        for section in range(len(model.front)):
+            if width := self._widths.get(model.added_at(section)):
+                self.setColumnWidth(section, width * line)
+            else:
+                self.resizeColumnToContents(section)
+                self.setColumnWidth(section, min(self.columnWidth(section) + line, 10 * line))

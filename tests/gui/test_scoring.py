@@ -21,8 +21,15 @@ def click(app, button, path=None):
     app.settle()
 
 
+def first_row(view):
+    model, across = view.model(), Qt.Orientation.Horizontal
+    return {
+        model.headerData(n, across): model.index(0, n).data() for n in range(model.columnCount())
+    }
+
+
 def first_answer(dialog):
-    return dialog.rows.model().index(0, 0).data()
+    return first_row(dialog.rows)["prediction"]
 
 
 def test_a_file_is_previewed_and_saved(app, tmp_path):
@@ -32,7 +39,7 @@ def test_a_file_is_previewed_and_saved(app, tmp_path):
     assert "1 row has a note" in dialog.summary.text()
     assert "50.0% right" in dialog.summary.text()
     assert first_answer(dialog) == "N"
-    assert "foggy" in dialog.noted.model().index(0, 2).data()
+    assert "foggy" in first_row(dialog.noted)["note"]
     assert dialog.confusion.model().index(1, 0).data() == "1"
     click(app, dialog.save_button, source)
     assert "would be overwritten" in dialog.notices.message.text
@@ -73,3 +80,14 @@ def test_the_dialog_does_not_outlive_its_tree(app, tmp_path, qtbot):
     )
     with qtbot.waitSignal(dialog.rejected, timeout=60_000):
         app.document.set_options("Depth", max_depth=1)
+
+
+def test_the_preview_starts_with_the_identifier_and_the_note(app, tmp_path):
+    text = "outlook,ticket,humidity,wind\nfoggy,T-17,high,wind\n"
+    dialog = score(app.open("Weather"), tmp_path / "new.csv", text)
+    row = first_row(dialog.rows)
+    assert list(row)[:5] == ["ticket", "prediction", "probability", "note", "rule"]
+    assert sorted(row) == sorted(dialog.scored.headings)
+    assert row["ticket"] == "T-17" and "foggy" in row["note"]
+    assert all(row[heading].endswith("%") for heading in dialog.scored.headings[8:])
+    assert dialog.rows.columnViewportPosition(3) < dialog.rows.viewport().width() * 0.75
