@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -20,17 +20,22 @@ from dtree_gui.samples import SAMPLES
 from dtree_gui.widgets.basics import describe, plain_label, push_button
 
 RECENT_SHOWN = 4
+PADDING = 14
 
 
 class Card(QAbstractButton):
-    """A button with a title and a line under it."""
+    """A button with a title and a detail under it. A sentence wraps; a path loses its middle."""
 
-    def __init__(self, title: str, detail: str, tip: str, act: Callable[[], object]) -> None:
+    def __init__(
+        self, title: str, detail: str, tip: str, act: Callable[[], object], wraps: bool = True
+    ) -> None:
         super().__init__()
-        self._title, self._detail = title, detail
+        self._title, self._detail, self._wraps = title, detail, wraps
         describe(self, title, tip)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.clicked.connect(lambda: act())
 
@@ -40,6 +45,11 @@ class Card(QAbstractButton):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self.sizeHint().width() // 2, self.sizeHint().height())
+
+    def heightForWidth(self, width: int) -> int:
+        metrics, room = self.fontMetrics(), QRect(0, 0, width - 2 * PADDING, 0)
+        wrapped = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, self._detail).height()
+        return metrics.height() + (wrapped if self._wraps else metrics.height()) + 24
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, line = theme.scheme(), self.fontMetrics().height()
@@ -53,9 +63,13 @@ class Card(QAbstractButton):
             for row, (text, colour) in enumerate(texts):
                 painter.setFont(theme.scaled_font(bold=row == 0))
                 painter.setPen(QColor(colour))
-                metrics = painter.fontMetrics()
-                shown = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, self.width() - 28)
-                painter.drawText(14, 11 + row * (line + 2) + metrics.ascent(), shown)
+                box = self.rect().adjusted(PADDING, 11 + row * (line + 2), -PADDING, 0)
+                if row and self._wraps:
+                    painter.drawText(box, Qt.TextFlag.TextWordWrap, text)
+                else:
+                    middle = Qt.TextElideMode.ElideMiddle
+                    shown = painter.fontMetrics().elidedText(text, middle, box.width())
+                    painter.drawText(box, Qt.TextFlag.TextSingleLine, shown)
 
 
 class Welcome(QWidget):
@@ -117,4 +131,5 @@ class Welcome(QWidget):
         return row
 
     def _recent_card(self, path: Path) -> Card:
-        return Card(path.name, str(path.parent), str(path), partial(self.file_chosen.emit, path))
+        choose = partial(self.file_chosen.emit, path)
+        return Card(path.name, str(path.parent), str(path), choose, wraps=False)

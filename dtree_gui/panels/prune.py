@@ -88,6 +88,8 @@ class PrunePanel(QWidget):
             is_automatic = options.method == "auto" and study.fit.curve is not None
             in_effect = None if is_automatic else study.tree.recipe.prune
             entries[None] = f"Usual: {TITLES[in_effect].lower()}" if in_effect else "Automatic"
+        elif document.tree and document.table is None:
+            asked = document.tree.recipe.prune
         for name, title in TITLES.items():
             if name != "pessimistic" or not document.predicts_number:
                 entries[name] = title

@@ -1,6 +1,6 @@
 """The data table, with the bar above it."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from dtree_gui.document import Document
@@ -11,9 +11,6 @@ from dtree_gui.table.commands import Commands
 from dtree_gui.table.grid import Grid
 from dtree_gui.table.model import RowsModel
 from dtree_gui.table.summaries import Summaries
-from dtree_gui.widgets.basics import plain_label
-
-NO_ROWS = "This project was saved without its rows. The tree still answers cases and scores files."
 
 
 class DataView(QWidget):
@@ -21,7 +18,6 @@ class DataView(QWidget):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document = document
         self.model, summaries = RowsModel(document, self), Summaries(document.jobs, self)
         self.grid = Grid(self.model, summaries)
         self.browsing = Browsing(document, self.grid)
@@ -29,22 +25,14 @@ class DataView(QWidget):
         self.file_actions = self.commands.file_actions
         self.edit_actions = self.commands.edit_actions
         self.bar = Bar(self.browsing, self.commands)
-        self.no_rows = plain_label(NO_ROWS, muted=True)
-        self.no_rows.setAlignment(Qt.AlignmentFlag.AlignCenter)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        for widget in (self.bar, self.grid, self.no_rows):
+        for widget in (self.bar, self.grid):
             layout.addWidget(widget)
         self.grid.paste_wanted.connect(self._paste)
-        document.table_changed.connect(self._show_parts)
+        document.table_changed.connect(lambda: self.setVisible(document.table is not None))
         document.work_changed.connect(self.grid.heads.viewport().update)
 
     def _paste(self) -> None:
         paste_at_cursor(self.grid, self.new_table_wanted.emit)
-
-    def _show_parts(self) -> None:
-        has_rows = self._document.table is not None
-        self.bar.setVisible(has_rows)
-        self.grid.setVisible(has_rows)
-        self.no_rows.setVisible(not has_rows)

@@ -1,3 +1,5 @@
+import math
+
 import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -6,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from dtree_gui.samples import SAMPLES
+from dtree_gui.welcome import PADDING, Card
 from engine.exports.project import Project, save_project
 
 NO_KEYS = Qt.KeyboardModifier.NoModifier
@@ -102,5 +105,26 @@ def test_a_project_without_rows_says_so(app, tmp_path):
     tree = app.open("Weather").document.tree
     save_project(Project(tree, None, ()), path := tmp_path / "bare.dtree")
     data = app.open(path).space.data
-    assert data.no_rows.isVisible() and not data.grid.isVisible()
+    assert "without its rows" in app.window.statusBar().verdict.text()
+    assert not data.isVisible()
     assert not any(a.isEnabled() for a in data.file_actions + data.edit_actions if a.text())
+
+
+def test_a_project_without_rows_names_its_pruning_and_lends_the_tables_room(start_app, tmp_path):
+    app = start_app().open("Watermelon")
+    heights = app.space.tabs.height(), app.space.data.height()
+    save_project(Project(app.document.tree, None, ()), path := tmp_path / "bare.dtree")
+    app = start_app().open(path)
+    assert app.space.prune.method.currentText() == "Reduced error"
+    assert app.space.tabs.height() >= sum(heights)
+    app.open("Watermelon")
+    assert app.space.data.height() == pytest.approx(heights[1], abs=20)
+
+
+def test_a_sample_has_room_for_its_whole_description(app):
+    app.window.resize(560, 768)
+    app.settle()
+    for card, sample in zip(app.window.welcome.findChildren(Card), SAMPLES, strict=True):
+        metrics, room = card.fontMetrics(), card.width() - 2 * PADDING
+        lines = math.ceil(metrics.horizontalAdvance(sample.about) / room)
+        assert card.height() > (1 + lines) * metrics.height() + PADDING
