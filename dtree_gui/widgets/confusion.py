@@ -28,19 +28,27 @@ class _ConfusionModel(FlatModel):
         self.scores, self.order = scores, scores.target.display_order()
         self._measures = scores.recall, scores.precision, scores.f1
         self._class_rows = scores.confusion.sum(axis=1)
+        # After the counts of many classes, the measures would be out of sight.
+        is_named = len(self.order) <= MOST_NAMED
+        self.first_count, self.first_measure = (
+            (0, len(self.order)) if is_named else (len(MEASURES), 0)
+        )
 
     def shape(self) -> tuple[int, int]:
         return len(self.order), len(MEASURES) + len(self.order)
 
     def classes_at(self, index: Index) -> tuple[int, int] | None:
         """The true class and the answer; None in a column of measures."""
-        is_count = index.column() < len(self.order)
-        return (self.order[index.row()], self.order[index.column()]) if is_count else None
+        place = index.column() - self.first_count
+        is_count = 0 <= place < len(self.order)
+        return (self.order[index.row()], self.order[place]) if is_count else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if section >= len(self.order):
-            name, tip = list(MEASURES.items())[section - len(self.order)]
-            return {Role.DisplayRole: name, Role.ToolTipRole: tooltip(tip)}.get(Role(role))
+        if orientation is Qt.Orientation.Horizontal:
+            if 0 <= (measure := section - self.first_measure) < len(MEASURES):
+                name, tip = list(MEASURES.items())[measure]
+                return {Role.DisplayRole: name, Role.ToolTipRole: tooltip(tip)}.get(Role(role))
+            section -= self.first_count
         code = self.order[section]
         name = self.scores.classes[code]
         is_named = len(self.order) <= MOST_NAMED
@@ -61,7 +69,7 @@ class _ConfusionModel(FlatModel):
         if role == Role.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
         if not (pair := self.classes_at(index)):
-            share = self._measures[index.column() - len(self.order)][self.order[index.row()]]
+            share = self._measures[index.column() - self.first_measure][self.order[index.row()]]
             shown = "–" if math.isnan(share) else percent(share, 1)
             return shown if role == Role.DisplayRole else None
         count, colours = int(self.scores.confusion[pair]), theme.scheme()
@@ -101,8 +109,8 @@ class ConfusionTable(FiguresTable):
         self.activated.connect(self._choose)
 
     def show_scores(self, scores: ClassScores) -> None:
-        earlier = self.model()
-        self.setModel(_ConfusionModel(scores, self))
+        earlier, model = self.model(), _ConfusionModel(scores, self)
+        self.setModel(model)
         if earlier:
             earlier.deleteLater()
         metrics, count = self.fontMetrics(), len(scores.classes)
@@ -115,9 +123,11 @@ class ConfusionTable(FiguresTable):
             width = max(advance("Answered") + 32, *(advance(name) + 16 for name in scores.classes))
         else:
             width = max(advance(f"#{count}"), advance(f"{scores.confusion.max():,}")) + 12
-        widths = [min(width, WIDEST_HEADING)] * count + [advance("Precision") + 16] * len(MEASURES)
-        for column, each in enumerate(widths):
-            header.resizeSection(column, each)
+        for column in range(count):
+            header.resizeSection(model.first_count + column, min(width, WIDEST_HEADING))
+        for column, name in enumerate(MEASURES, model.first_measure):
+            widest = advance("Precision") if is_named else max(advance(name), advance("100.0%"))
+            header.resizeSection(column, widest + (16 if is_named else 10))
         self.verticalHeader().setDefaultSectionSize(metrics.height() + (20 if is_named else 4))
         self.updateGeometry()
 

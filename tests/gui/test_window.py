@@ -176,7 +176,7 @@ def test_a_class_that_is_a_number_does_not_run_into_its_probability(app, tmp_pat
     rows = [("sex", "survived"), *[("female", 1), ("male", 0)] * 15]
     panel = open_rows(app, tmp_path, rows).space.what_if
     app.qtbot.keyClicks(panel.input, "female\r")
-    assert panel.view.result.text().startswith("survived = 1  100%")
+    assert panel.view.result.text().startswith("survived = 1 · 100%")
     assert "· 100%" in app.space.tree_view.picture(True).svg().decode()
 
 
@@ -184,7 +184,9 @@ def test_the_columns_of_many_classes_are_numbered_like_their_rows(app, tmp_path)
     rows = [(f"place {n % 9}", f"kind {'abcdefghi'[n % 9]}") for n in range(90)]
     open_rows(app, tmp_path, [("place", "class"), *rows]).press("Alt+3")
     model = app.space.evaluation.confusion.model()
-    assert model.headerData(2, Qt.Orientation.Horizontal) == "#3"
+    headings = [model.headerData(n, Qt.Orientation.Horizontal) for n in range(6)]
+    assert headings == ["Recall", "Precision", "F1", "#1", "#2", "#3"]
+    assert [model.index(2, n).data() for n in (0, 4, 5)] == ["100.0%", "0", "10"]
     assert model.headerData(2, Qt.Orientation.Vertical) == "#3  kind c"
 
 
