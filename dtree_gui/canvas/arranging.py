@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from dtree_gui.canvas.camera import DETAIL_ZOOM, LARGEST_FIT
-from dtree_gui.canvas.cards import MOST_CATEGORIES, CardMaker, Style
+from dtree_gui.canvas.cards import LABEL_SPANS, MOST_CATEGORIES, CardMaker, Style
 from dtree_gui.canvas.lettering import Lettering
 from dtree_gui.canvas.scene import LEAST_BEND, ROOMY_BEND, Draft, Scene, Size, scene_of
 from engine.analysis.folding import Folding, heaviest_first, inner_below, live_inner
@@ -16,6 +16,7 @@ MOST_OPENING_NODES = 110
 MOST_MISFITS = 6
 MOST_SPREAD = 1.4
 SIDEWAYS_ADVANTAGE = 1.25
+WIDER_ADVANTAGE = 1.02
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,27 @@ def arrange(wish: Wish, text: Lettering, progress: Progress | None = None) -> Sc
     if not style.ghosts:
         expanded = set(live_inner(tree, expanded))
     graph = tree.to_networkx(expanded, folding.top, MOST_CATEGORIES)
-    maker = CardMaker(tree, graph, style.share_of, text)
-    draft = Draft(maker, folding.top, expanded, style, folding.revealed, progress)
+
+    def drafted(label_span: float) -> Draft:
+        maker = CardMaker(tree, graph, style.share_of, text, label_span)
+        return Draft(maker, folding.top, expanded, style, folding.revealed, progress)
+
+    draft = drafted(LABEL_SPANS[0])
+    for label_span in LABEL_SPANS[1:]:  # wider labels take fewer lines
+        if not _is_too_tall(draft, wish.room):
+            break
+        wider = drafted(label_span)
+        if wider.zoom_to_fit(wish.room) > WIDER_ADVANTAGE * draft.zoom_to_fit(wish.room):
+            draft = wider
     graph.remove_nodes_from(list(graph))  # freed in one go, a large one would stall the window
     _loosen(draft, wish.room)
     return scene_of(draft, _bend(draft, wish.room))
+
+
+def _is_too_tall(draft: Draft, room: Size) -> bool:
+    """Whether its height alone keeps a small top-down tree from its full size."""
+    is_small = not draft.sideways and len(draft.cards) <= MOST_OPENING_NODES
+    return is_small and draft.zoom_to_fit(room) < min(1.0, room[0] / draft.across)
 
 
 def _loosen(draft: Draft, room: Size) -> None:

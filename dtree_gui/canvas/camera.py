@@ -92,3 +92,14 @@ class Camera:
             is_shown = start >= 0 and stop <= room
             steps.append(0.0 if is_shown else max(margin - start, min(room - margin - stop, 0)))
         return self.panned(*steps)
+
+    def clearing(self, box: Box, corner: Point) -> "Camera":
+        """Moved left or up, whichever is less, until a box is out of the corner beyond a point."""
+        low, high = self.to_screen(box[:2]), self.to_screen(box[2:])
+        x, y = high[0] - corner[0], high[1] - corner[1]
+        if min(x, y) <= 0:
+            return self
+        steps = [
+            step for step, fits in [((-x, 0.0), x <= low[0]), ((0.0, -y), y <= low[1])] if fits
+        ]
+        return self.panned(*max(steps, key=sum)) if steps else self

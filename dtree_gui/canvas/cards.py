@@ -13,6 +13,7 @@ from engine.model.tree import Origin, Tree
 from engine.phrases import amount, counted, figure, listed, percent
 
 MOST_CATEGORIES = 5  # named on one edge
+LABEL_SPANS = 1.1, 1.7, 2.6  # where an edge's label wraps, against a card's title
 PADDING, TOP_PADDING, BAR_ROOM, LEAST_WIDTH, ASIDE_GAP = 7, 3, 9, 48, 4
 MARKS: dict[int, str] = {Origin.RAISED: "↑ raised", Origin.BY_HAND: "by hand"}
 
@@ -51,7 +52,15 @@ class Card:
 class CardMaker:
     """Makes each card once, however many foldings of the graph are tried."""
 
-    def __init__(self, tree: Tree, graph: nx.DiGraph, share_of: int | None, text: Lettering):
+    def __init__(
+        self,
+        tree: Tree,
+        graph: nx.DiGraph,
+        share_of: int | None,
+        text: Lettering,
+        label_span: float = LABEL_SPANS[0],
+    ):
+        self._label_width = label_span * text.wrap_width
         self.tree, self.graph, self.text, self._share_of = tree, graph, text, share_of
         self._made: dict[tuple[int, int, bool, bool], Card] = {}
         self._notes: dict[tuple[str, ...], tuple[str, ...]] = {}  # most cards share theirs
@@ -141,7 +150,7 @@ class CardMaker:
         if not math.isnan(self.tree.threshold[parent]):  # a number is never broken or shortened
             return tuple(labels[0].replace(" or ", "\nor ").split("\n"))
         most = MOST_CATEGORIES if len(labels) > MOST_CATEGORIES + 1 else None
-        return self.text.label.wrap_list(listed(labels, "or", most), 1.1 * self.text.wrap_width)
+        return self.text.label.wrap_list(listed(labels, "or", most), self._label_width)
 
     def _measured(self, card: Card) -> Card:
         text = self.text

@@ -2,6 +2,7 @@
 
 import html
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -14,6 +15,14 @@ from engine.phrases import figure
 
 SWATCH, SCALE_WIDTH, SPACING, LONGEST_NAME = 9.0, 80.0, 10.0, 190.0
 MOST_CLASSES_LISTED = 40
+
+
+def _drawn_answers_first(scene: Scene) -> list[int]:
+    """The classes, by the rows of the drawn leaves that answer them."""
+    tree = scene.tree
+    is_leaf = np.array([not (card.is_question or card.is_ghost) for card in scene.cards])
+    rows = np.bincount(tree.predicted_class[scene.ids], scene.rows * is_leaf, len(tree.classes))
+    return sorted(tree.target.display_order(), key=lambda code: -rows[code])
 
 
 class Key:
@@ -30,8 +39,8 @@ class Key:
         elif share_of is not None:
             name = f"Share of {tree.target.name} = {tree.classes[share_of]}"
             self._lay_out_scale(name, "0%", "100%", width)
-        else:
-            self._lay_out_classes(scene, width, most_lines)
+        elif not self._lay_out_classes(scene, tree.target.display_order(), width, most_lines):
+            self._lay_out_classes(scene, _drawn_answers_first(scene), width, most_lines)
         self.height = self._entries[-1][1] + face.line
 
     def _lay_out_scale(self, name: str, low: str, high: str, width: float) -> None:
@@ -43,11 +52,18 @@ class Key:
         end = self._scale.x() + SCALE_WIDTH + 4
         self._entries = [(0, 0, name, None), (x, 0, low, None), (end, 0, high, None)]
 
-    def _lay_out_classes(self, scene: Scene, width: float, most_lines: int) -> None:
+    @property
+    def class_names(self) -> list[str]:
+        return [name for _, _, name, code in self._entries if code is not None]
+
+    def _lay_out_classes(
+        self, scene: Scene, codes: list[int], width: float, most_lines: int
+    ) -> bool:
+        """Returns whether there was room for all."""
         face, target = self._face, scene.tree.target
         heading = face.shortened(target.name, min(LONGEST_NAME, width / 3)) + ":"
         self._entries = [(0, 0, heading, None)]
-        x, line, codes = face.width(heading) + SPACING, 0, target.display_order()
+        x, line = face.width(heading) + SPACING, 0
         for done, code in enumerate(codes):
             name = face.shortened(target.categories[code], LONGEST_NAME)
             length, more = SWATCH + 4 + face.width(name), f"+ {len(codes) - done:,} more"
@@ -59,9 +75,10 @@ class Key:
                 and x + length + is_tight * (face.width(more) + SPACING) > width
             ):
                 self._entries.append((x, line * face.line, more, None))
-                return
+                return False
             self._entries.append((x, line * face.line, name, code))
             x += length + SPACING
+        return True
 
     def paint(self, painter: QPainter, scheme: theme.Scheme) -> None:
         face = self._face
@@ -112,9 +129,12 @@ class Legend(QWidget):
         )
         self.update()
 
+    @property
+    def key(self) -> Key | None:
+        return Key(self._scene, self._text, self.width(), most_lines=2) if self._scene else None
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._scene:
-            key = Key(self._scene, self._text, self.width(), most_lines=2)
+        if key := self.key:
             with QPainter(self) as painter:
                 painter.translate(0, (self.height() - key.height) / 2)
                 key.paint(painter, theme.scheme())

@@ -22,6 +22,7 @@ from engine.model.tree import ROOT, Node, Tree
 LANE = "canvas"
 MOST_NODES_AT_ONCE = 300  # more are laid out in a job
 RESIZE_PAUSE_MS = 80
+MAP_CLEARANCE = 8
 
 
 class Presenter(QObject):
@@ -208,8 +209,11 @@ class Presenter(QObject):
         """As many of these as can be shown, and the first in any case."""
         if scene := self.scene:
             positions = [nearest_drawn(scene, scene.tree.node(node)) for node in node_ids]
-            camera = self.canvas.camera.showing(around(scene, positions))
-            self.canvas.look_through(camera.showing(around(scene, positions[:1])))
+            canvas, first = self.canvas, around(scene, positions[:1])
+            canvas.look_through(canvas.camera.showing(around(scene, positions)).showing(first))
+            if not canvas.minimap.isHidden():
+                corner = canvas.minimap.x() - MAP_CLEARANCE, canvas.minimap.y() - MAP_CLEARANCE
+                canvas.look_through(canvas.camera.clearing(first, corner))
 
     def _choose(self, position: int) -> None:
         if self.scene:

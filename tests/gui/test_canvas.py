@@ -1,11 +1,12 @@
 """The canvas, driven with the pointer and the keys."""
 
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -19,6 +20,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolButton, QToolTip
 
 from dtree_gui import theme
+from dtree_gui.canvas import arranging
 from engine.errors import UserError
 
 LEFT, PLAIN, Key = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.Key
@@ -338,3 +340,45 @@ def test_pictures_are_light_whole_and_escape_text(viewer, tmp_path, qapp):
     assert image.pixelColor(0, 0) == QColor("white")
     assert all(has_colour(image, theme.class_colour(code)) for code in range(3))
     assert whole.pdf().startswith(b"%PDF")
+
+
+def test_a_legend_without_room_for_all_starts_with_the_leaves_drawn(app, tmp_path):
+    classes = [f"a kind with a long name {n:02}" for n in range(20)]
+    rows = [("rare", name) for name in classes] + [("x", classes[18]), ("y", classes[19])] * 30
+    pd.DataFrame(rows * 2, columns=["sign", "class"]).to_csv(tmp_path / "t.csv", index=False)
+    viewer = Viewer(app).open(tmp_path / "t.csv", method="id3")
+    named = viewer.view.legend.key.class_names
+    assert len(named) < len(classes) and sorted(named[:2]) == classes[18:]
+
+
+def test_a_found_node_is_never_left_under_the_map(app):
+    viewer = Viewer(app).open("Bank loans (made up)", method="id3")
+    canvas, box = viewer.canvas, viewer.view.find_box
+    canvas.zoom_by(1.2)
+    app.qtbot.keyClicks(box.field, "yes")
+    app.settle()
+    for _ in range(40):
+        QTest.keyClick(box.field, Key.Key_Return)
+        app.settle()
+        corners = canvas.scene.boxes[canvas.marks.selected].reshape(2, 2)
+        card = QRectF(*(QPointF(*canvas.camera.to_screen(corner)) for corner in corners)).toRect()
+        assert canvas.minimap.isVisible() and not card.intersects(canvas.minimap.geometry())
+        assert canvas.rect().contains(card)
+
+
+def test_a_tall_tree_spends_its_spare_width_on_longer_lines(app, tmp_path, monkeypatch):
+    names = ["first long category", "second long category", "third long category"]
+    rows = [
+        [*(name if column != odd else "odd" for column in range(4)), f"class {odd}"]
+        for odd in range(5)
+        for name in names * (10 - odd)
+    ]
+    pd.DataFrame(rows, columns=[*"abcd", "class"]).to_csv(tmp_path / "t.csv", index=False)
+    viewer = Viewer(app).open(tmp_path / "t.csv", method="cart", prune="none")
+    presenter, room = viewer.view.presenter, viewer.canvas.room
+    presenter.restyle(replace(presenter.style, sideways=False))
+    presenter.show_depth(4)
+    zoom = viewer.canvas.camera.zoom
+    monkeypatch.setattr(arranging, "LABEL_SPANS", arranging.LABEL_SPANS[:1])
+    presenter.show_depth(4)
+    assert viewer.canvas.room == room and zoom > 1.05 * viewer.canvas.camera.zoom
