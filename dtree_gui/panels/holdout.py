@@ -23,7 +23,7 @@ class HoldoutFields(QWidget):
         tip = "The share of the rows to hold out, drawn evenly from every class."
         self.share = NumberField("Share", tip, self._set_share, (1, 99), step=5)
         self.share.setSuffix("%")
-        self.stop = QCheckBox("Stop when it does no better")
+        self.stop = QCheckBox("Split only if hold-out improves")
         tip = "Split a node only if the hold-out rows there then do strictly better (pre-pruning)."
         describe(self.stop, "Stop on the hold-out", tip)
         self.stop.clicked.connect(lambda on: document.set_options(LABEL, stop_on_holdout=on))
