@@ -25,6 +25,7 @@ class Header:
     first_data: int
     rival: int | None = None  # a row that might be the header instead
     is_doubtful: bool = False
+    index_names: int | None = None  # a row beneath that names only the first columns
 
 
 def sample_columns(grid: Grid) -> list[int]:
@@ -37,7 +38,7 @@ def find_header(grid: Grid, known_names: Sequence[str] = ()) -> Header:
         return Header((), 0)
     finder = _Finder(grid)
     guess = finder.guess()
-    if named is None or (named in guess.rows and len(guess.rows) > 1):
+    if named is None or (named in (*guess.rows, guess.index_names) and len(guess.rows) > 1):
         return guess
     # Under the names, any row but one of units in brackets may be a case with odd values.
     below = finder.top[named + 1 : guess.first_data] if guess.rows == (named,) else []
@@ -72,6 +73,9 @@ def headings(grid: Grid, header: Header) -> list[str]:
                 names[index], group = own, ""
             elif group and names[index] and names[index] != group:
                 names[index] = f"{group} {names[index]}"
+    if header.index_names is not None:
+        (beneath,) = grid.rows([header.index_names], range(len(grid.columns)))
+        return [own or name for own, name in zip(beneath, names, strict=True)]
     return names
 
 
@@ -111,8 +115,9 @@ class _Finder:
     def _fit(self, row: int) -> Fit:
         if row not in self._fits:
             below = self.top[row + 1 :] + self.rest
-            others = [other for other in below if other != self.top[row]]
-            # Copies of the row are a repeated header if they are few, and else plain data.
+            cells = set(map(str.lower, self.top[row]))
+            others = [other for other in below if set(map(str.lower, other)) != cells]
+            # Copies of the row, in any order, are a repeated header if few, and else plain data.
             is_rare = len(below) - len(others) <= len(below) / 10
             fit = Profile(others, len(self.columns)).fit(self.top[row])
             if not (fit.clashing or (is_rare and fit.novel > max(fit.alike, 1))):
@@ -234,7 +239,8 @@ class _Finder:
             last = best + 1
         while first > max(0, last - 2) and self._needs_groups(first, last):
             first -= 1
-        data = last + 1
+        index_names = last + 1 if self._names_index(first, last) else None
+        data = (index_names or last) + 1
         while data < min(last + 3, len(self.top) - 1) and self._is_second_heading(data):
             data += 1
         fit = self._fit(best)
@@ -243,7 +249,23 @@ class _Finder:
         is_unproven = len(self.top) - data < _FEW_ROWS and not fit.clashing and fit.novel < 3
         is_doubtful = (resembles_data or is_unproven) and not self._counts_columns(best)
         rival = None if rival is not None and first <= rival <= last else rival
-        return Header(tuple(range(first, last + 1)), data, rival, is_doubtful)
+        return Header(tuple(range(first, last + 1)), data, rival, is_doubtful, index_names)
+
+    def _names_index(self, first: int, last: int) -> bool:
+        """Under a header of several rows, pandas gives the names of its row labels a row too."""
+        if first == last or last + 2 >= len(self.top):
+            return False
+        cells = self.top[last + 1]
+        count = sum(map(bool, cells))
+        if count == len(cells) or any(shape_of(cell) is not Kind.TEXT for cell in cells[:count]):
+            return False
+        fit = self._fit(last + 1)
+        if not count or fit.alike:
+            return False
+        is_nameless = not any(self.top[row][i] for row in (first, last) for i in range(count))
+        # Under a name, it could as well be a case with nothing but its label.
+        is_unlike = fit.clashing > 0 or (count > 1 and fit.novel > 0)
+        return is_nameless or (is_unlike and not self.top[first][0])
 
     def _names_everything(self, rows: range) -> bool:
         names = [tuple(self.top[row][index] for row in rows) for index in self.needed]
