@@ -1,5 +1,6 @@
 """Which columns a tree should leave alone, and which one it should predict."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,10 +22,22 @@ MARGIN = "Notes beside the table"
 
 _ENOUGH_ROWS = 10
 _IDENTIFIER_WORDS = {
-    *("id", "no", "nr", "number", "key", "code", "#", "idx", "uid", "ref", "row"),
+    *("id", "no", "nr", "nbr", "number", "key", "code", "#", "idx", "uid", "ref", "row"),
     *("phone", "telephone", "telefon", "téléphone"),
 }
 _IDENTIFIER_ENDINGS = ("编号", "序号", "番号", "번호", "nummer", "nr", "nr.", "номер")
+# Run together, as databases have them: CUSTNO, acctnum, orderid.
+_NUMBERED = "acct?|account|cust|emp|inv|invoice|ticket|serial|policy|seq|ref|doc|txn|po|sr|sl|row"
+_COUNTED_TOO = (
+    "customer|client|order|user|member|employee|patient|student|item|part|product|case|claim"
+    "|loan|record|receipt|transaction|contract|vendor|card|store|subject"
+)
+_IDENTIFIER_NAME = re.compile(
+    rf"(?:{_NUMBERED})num|(?:{_NUMBERED}|{_COUNTED_TOO})(?:no|nbr|number|id|key|ref|code)"
+    r"|index|unnamed0|indexlevel0|serial|sn|sno|sku|ssn|ean|upc|isbn|barcode"
+)
+# These may as well name an amount or a count, so the numbers must look like identifiers too.
+_DOUBTFUL_NAME = re.compile(rf"{_NUMBERED}|(?:{_COUNTED_TOO})(?:num)?")
 _TELLING_NAMES = {
     *("class", "target", "label", "churn", "churned", "survived", "outcome", "attrition"),
     *("exited", "diagnosis", "species", "klasse", "classe", "clase", "类别", "标签"),
@@ -53,12 +66,14 @@ def _identifier_doubt(name: str, values: Floats, lowest: float, highest: float) 
     named = (
         words[-1] in _IDENTIFIER_WORDS
         or words[0] == "id"
-        or fold(name) in ("index", "unnamed:0", "rowid", "userid", "customerid")
+        or _IDENTIFIER_NAME.fullmatch("".join(words))
         or fold(name).startswith("n°")
         or fold(name).endswith(_IDENTIFIER_ENDINGS)
     )
     if len(values) < (3 if named else _ENOUGH_ROWS) or lowest < 0:
         return None
+    if not named and (words[-1] == "num" or _DOUBTFUL_NAME.fullmatch("".join(words))):
+        named = _look_issued(values, lowest, highest)
     unbroken = highest - lowest == len(values) - 1
     if not (named or unbroken) or (values != np.floor(values)).any():
         return None
@@ -72,6 +87,14 @@ def _identifier_doubt(name: str, values: Floats, lowest: float, highest: float) 
     return IDENTIFIERS if named and enough and distinct >= 0.95 * len(values) else None
 
 
+def _look_issued(values: Floats, lowest: float, highest: float) -> bool:
+    """Whether numbers were handed out in turn: in order, close together, or long and alike."""
+    ascend = bool((np.diff(values) > 0).all())
+    are_close = highest - lowest < max(2 * len(values), lowest / 10)
+    are_long = lowest >= 100_000 and len(f"{lowest:.0f}") == len(f"{highest:.0f}")
+    return ascend or are_close or are_long
+
+
 def reason_to_set_aside(column: Column, reading: Reading) -> str | None:
     name = column.name
     if column.field.kind is Kind.TEXT:
@@ -80,7 +103,10 @@ def reason_to_set_aside(column: Column, reading: Reading) -> str | None:
         return None
     if name in reading.ignore:
         return BY_CHOICE
-    return None if name in reading.use or reading.kind_of(name) else column.doubt
+    if name in reading.use or reading.kind_of(name):
+        return None
+    # Notes leave most of the margin blank, and an index fills it.
+    return ROW_NUMBERS if column.doubt == MARGIN and not column.missing else column.doubt
 
 
 def can_be_target(column: Column) -> bool:
