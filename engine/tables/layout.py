@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from engine.tables.cells import Indices, Mask, is_filled
 from engine.tables.grid import Grid, rows_of
 from engine.tables.header import Header, find_header, headings
 from engine.tables.kinds import Untyped
-from engine.tables.margins import LeftOut, find_margins
+from engine.tables.margins import Margins, find_margins
 from engine.tables.origin import Origin, TopRow
 from engine.tables.reading import Reading
+from engine.tables.row_index import count_index_columns
+from engine.tables.stacked import realigned
 from engine.tables.words import column_letters, default_name, distinct_names, excerpt
 
 TOP_ROWS = 50
@@ -38,15 +41,28 @@ def cut_table(
         place = f"The sheet {quoted(grid.origin.sheet)} of {name}" if grid.origin.sheet else name
         raise UserError(f"{place} is empty.")
     header = _header(grid, name, reading, known_names or ())
-    margins = [] if reading.keep_rows else find_margins(grid, header, known_names is not None, job)
+    as_written = grid
+    grid, reordered, unmatched = realigned(grid, header, job)
+    if len(reordered):  # until now, mixed columns may have made the header look like data
+        header = _header(grid, name, reading, known_names or ())
+    margins = Margins([], [])
+    if not reading.keep_rows:
+        margins = find_margins(grid, header, known_names is not None, job)
+        _refuse_unmatched(as_written, name, unmatched, margins)
     is_data = np.arange(grid.height) >= header.first_data
-    for margin in margins:
+    for margin in margins.left_out:
         is_data[margin.rows] = False
     data = np.flatnonzero(is_data)
     if not len(data):
         raise UserError(f"{name} has no rows under its header.")
     titles, notices = headings(grid, header), _header_notices(grid, header, reading)
-    notices += _margin_notices(grid, margins)
+    notices += _margin_notices(as_written, margins)
+    if len(reordered):
+        text = (
+            f"The header comes again in another order, in {_quoting(as_written, reordered)}. "
+            "The cells under it were moved to the columns with the same names."
+        )
+        notices.append(Notice(text, urgent=True))
     if _lacks_first_heading(grid, header, data, titles):
         titles = ["", *titles[:-1]]
         notices.append(Notice("The header is one cell short, so the first column got no heading."))
@@ -68,7 +84,7 @@ def cut_table(
     origin = replace(
         grid.origin,
         header_row=int(grid.lines[header.rows[-1]]) + 1 if header.rows else 0,
-        top_rows=_top_rows(grid, header, is_data),
+        top_rows=_top_rows(as_written, header, is_data),
         letters=tuple(map(column_letters, grid.positions[:TOP_COLUMNS])),
         taken=tuple(taken[:TOP_COLUMNS]),
         margin=margin_names,
@@ -88,10 +104,22 @@ def _header(grid: Grid, name: str, reading: Reading, known_names: Sequence[str])
     return Header((row,), row + 1)
 
 
+def _refuse_unmatched(grid: Grid, name: str, headers: Indices, margins: Margins) -> None:
+    """A later header with other columns is harmless only where it was seen to end the table."""
+    for found in (*margins.left_out, *margins.doubted):
+        headers = np.setdiff1d(headers, found.rows) if len(headers) else headers
+    if len(headers):
+        raise UserError(
+            f"{name} has a second header with other columns, in {_quoting(grid, headers[:1])}, "
+            "so the cells under it would be read into the wrong columns. Give both parts the "
+            "same columns, or save them as separate files."
+        )
+
+
 def _columns(
     grid: Grid, header: Header, data: Indices, titles: list[str], job: Progress
 ) -> tuple[list[Untyped], list[bool], tuple[str, ...]]:
-    """The table's columns, which of the grid's they are, and the names of those that are notes."""
+    """The table's columns, which of the grid's they are, and the names of those in its margin."""
     found, taken, is_margin = [], [], []
     is_beside, previous = False, grid.positions[0]
     for column, exact, title, position in zip(
@@ -109,6 +137,10 @@ def _columns(
             mask = None if exact is None else exact[data]
             found.append(Untyped(title or default_name(position), cells, mask))
             is_margin.append(bool(header.rows) and (share < 0.3 or is_key))
+    if header.rows:
+        own_titles = list(compress(titles, taken))
+        count = count_index_columns(own_titles, [source.cells for source in found])
+        is_margin[:count] = [True] * count
     names = distinct_names(source.name for source in found)
     sources = [replace(source, name=name) for source, name in zip(found, names, strict=True)]
     return sources, taken, tuple(n for n, margin in zip(names, is_margin, strict=True) if margin)
@@ -162,11 +194,13 @@ def _ragged_rows(
 
 
 def _rows(grid: Grid, rows: Sequence[int] | Indices) -> str:
+    """Says whose rows they are, because the window numbers the table's rows from 1."""
     numbers = grid.lines[np.asarray(rows)] + 1
+    whose = "of the pasted cells" if grid.origin.format == "pasted" else "of the file"
     if len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
-        return f"rows {numbers[0]} to {numbers[-1]}"
+        return f"rows {numbers[0]} to {numbers[-1]} {whose}"
     more = [f"{len(numbers) - 6:,} more"] * (len(numbers) > 6)
-    return f"row{'s' * (len(numbers) > 1)} {listed([*map(str, numbers[:6]), *more])}"
+    return f"row{'s' * (len(numbers) > 1)} {listed([*map(str, numbers[:6]), *more])} {whose}"
 
 
 def _quoting(grid: Grid, rows: Sequence[int] | Indices) -> str:
@@ -179,7 +213,7 @@ def _quoting(grid: Grid, rows: Sequence[int] | Indices) -> str:
 def _header_notices(grid: Grid, header: Header, reading: Reading) -> list[Notice]:
     def use(row: int) -> Remedy:
         number = int(grid.lines[row]) + 1
-        return Remedy(f"Use row {number} as the header", {"header_row": number})
+        return Remedy(f"Use {_rows(grid, [row])} as the header", {"header_row": number})
 
     notices = []
     rival = () if header.rival is None else (use(header.rival),)
@@ -192,10 +226,11 @@ def _header_notices(grid: Grid, header: Header, reading: Reading) -> list[Notice
             text = "The first row looks like data, so the columns were numbered."
             notices.append(Notice(text, rival, header.is_doubtful, "--header-row"))
         return notices
-    if len(header.rows) > 1:
-        text = f"The column names were put together from {_rows(grid, header.rows)}."
+    naming = [*header.rows, *filter(None, [header.index_names])]
+    if len(naming) > 1:
+        text = f"The column names were put together from {_rows(grid, naming)}."
         notices.append(Notice(text, tuple(map(use, header.rows)), urgent=True))
-    if beneath := range(header.rows[-1] + 1, header.first_data):
+    if beneath := range(naming[-1] + 1, header.first_data):
         keep = replace(use(header.rows[-1]), label="Keep as data")
         text = f"Left out {_quoting(grid, beneath)} as part of the header."
         notices.append(Notice(text, (keep, use(beneath[0])), urgent=True))
@@ -216,15 +251,22 @@ def _empty_notices(grid: Grid, data: Indices) -> list[Notice]:
     return [Notice(f"Left out {listed(counts)}.")] if counts else []
 
 
-def _margin_notices(grid: Grid, margins: list[LeftOut]) -> list[Notice]:
-    """One for them all, because one remedy brings them all back."""
-    if not margins:
-        return []
-    parts = [f"{_quoting(grid, margin.rows)} as {margin.reason}" for margin in margins]
-    count = counted(sum(len(margin.rows) for margin in margins), "row")
+def _margin_notices(grid: Grid, margins: Margins) -> list[Notice]:
+    """One for all that were left out, because one remedy brings them all back."""
+    notices = []
+    for found in margins.doubted:
+        text = (
+            f"What looks like {found.reason} in {_quoting(grid, found.rows)} was kept as data. "
+            "If it is not data, delete it there."
+        )
+        notices.append(Notice(text, urgent=True))
+    if not margins.left_out:
+        return notices
+    parts = [f"{_quoting(grid, found.rows)} as {found.reason}" for found in margins.left_out]
+    count = counted(sum(len(found.rows) for found in margins.left_out), "row")
     keep = Remedy(f"Keep {count} as data", {"keep_rows": True})
-    urgent = any(margin.urgent for margin in margins)
-    return [Notice(f"Left out {listed(parts)}.", (keep,), urgent, "--keep-rows")]
+    urgent = any(found.urgent for found in margins.left_out)
+    return [Notice(f"Left out {listed(parts)}.", (keep,), urgent, "--keep-rows"), *notices]
 
 
 def _top_rows(grid: Grid, header: Header, is_data: Mask) -> tuple[TopRow, ...]:

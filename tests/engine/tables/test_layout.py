@@ -1,8 +1,15 @@
 """Finding the table in a file: no data row is lost, and nothing else is taken for one."""
 
+import random
+
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+from engine.errors import UserError
+from engine.tables.matching import read_second
+from engine.tables.reader import read_pasted
 
 HEADER = "region,age,spend,renewed\n"
 BODY = (
@@ -90,7 +97,7 @@ def test_total_as_an_ordinary_value(read):
 def test_a_row_that_was_left_out_can_be_kept(read):
     text = HEADER + BODY + "Total,,800,\n"
     (notice,) = read(text).notices
-    assert "row 10" in notice.text
+    assert "row 10 of the file" in notice.text
     assert read(text, **notice.remedies[0].reading).row_count == 9
 
 
@@ -206,3 +213,177 @@ def test_one_remedy_keeps_totals_and_notes(read):
 def test_a_few_rows_of_words_may_have_no_header(read, urgent, rows):
     lines = ["sunny,hot,no\n", "rainy,mild,yes\n", "foggy,cool,yes\n", "rainy,cold,yes\n"]
     assert "may be data" in urgent(read("".join(lines[:rows])))
+
+
+def test_pasted_rows_are_not_called_a_file():
+    (notice,) = read_pasted(HEADER + BODY + "Total,,800,\n").notices
+    assert "row 10 of the pasted cells" in notice.text
+
+
+CASES = (
+    "name,region,age,spend\nAnn,north,30,600\nBob,south,40,200\nCy,east,50,300\nDi,east,55,300\n"
+)
+
+
+@pytest.fixture
+def second(read, tmp_path):
+    fields = [column.field for column in read(HEADER + BODY).columns]
+
+    def second(text):
+        (tmp_path / "new.csv").write_text(text, "utf-8")
+        return read_second(tmp_path / "new.csv", fields)
+
+    return second
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "\nEve,west,unknown,unknown\nFay,north,33,700\n",
+        "\nEve,west,young,little\nFay,west,33,700\n",
+        "Total Wine,north,45,1400\n",
+        "Total Wine,,45,1400\n",
+        "Total Wine,north,,1400\n",
+        "Source Logistics,,,\n",
+        "\nSource Logistics,,,700\nAcme Trading Company of Leeds,,,\n",
+        "\nAlien: Covenant,,,\n",
+        "\nMax,,45,700\n",
+    ],
+)
+def test_every_case_of_a_second_file_comes_back(second, rows):
+    names = [line.partition(",")[0] for line in (CASES + rows).splitlines()[1:] if line]
+    assert second(CASES + rows).column("name").written().to_pylist() == names
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["Total,,175,1400\n", "Average,,43.75,350\n", "\nSource: accounts\n", "(4 rows affected)\n"],
+)
+def test_plain_totals_and_notes_are_not_scored(second, rows):
+    assert second(CASES + rows).row_count == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        (CASES + "Total Wine,north,45,1400\n", 5),
+        (CASES + "\nEve,west,unknown,unknown\nFay,north,33,700\n", 6),
+        ("firm,spend\nA,5\nB,7\nC,4\n\nSource Logistics,9\nAcme Trading Company of Leeds,3\n", 5),
+    ],
+)
+def test_full_rows_are_learnt_from_whatever_they_are_called(read, text, rows):
+    assert read(text).row_count == rows
+
+
+def report(summary=None, on_top=False, size=7, lowest=10_000):
+    """Three regions' rows, each group with the row that `summary` makes of its numbers."""
+    chance, lines = random.Random(1), ["region,rep,age,income"]
+    for region in ("East", "North", "South"):
+        ages = [chance.randint(18, 80) for _ in range(size)]
+        incomes = [chance.randint(lowest, 99_000) for _ in range(size)]
+        rows = [f"{region},{'AB'[i % 2]},{ages[i]},{incomes[i]}" for i in range(size)]
+        added = [summary(region, ages, incomes)] if summary else []
+        lines += added + rows if on_top else rows + added
+    return "\n".join(lines) + "\n"
+
+
+def sums(label):
+    return lambda region, ages, incomes: f"{label.format(region)},{sum(ages)},{sum(incomes)}"
+
+
+def means(label):
+    return lambda region, ages, incomes: (
+        f"{label.format(region)},{sum(ages) / len(ages):.1f},{sum(incomes) / len(ages):.0f}"
+    )
+
+
+@pytest.mark.parametrize("label", ["{}小计,", "Sous-total {},", "Result,", "{},", "{},Σύνολο"])
+@pytest.mark.parametrize("summary", [sums, means])
+@pytest.mark.parametrize("on_top", [False, True])
+def test_subtotals_are_told_by_their_arithmetic(read, shown, urgent, label, summary, on_top):
+    table = read(report(summary(label), on_top))
+    assert shown(table) == shown(read(report()))
+    assert f"rows {'2, 10 and 18' if on_top else '9, 17 and 25'} of the file" in urgent(table)
+
+
+@pytest.mark.parametrize("shape", [{"size": 2_500}, {"lowest": -90_000}])
+@pytest.mark.parametrize("summary", [sums, means])
+def test_subtotals_of_long_groups_and_of_losses(read, shown, shape, summary):
+    assert shown(read(report(summary("{} 集計,"), **shape))) == shown(read(report(**shape)))
+
+
+@pytest.mark.parametrize("on_top", [False, True])
+def test_the_total_of_subtotals_goes_with_them(read, shown, on_top):
+    clean = read(report())
+    ages, incomes = (int(clean.column(name).values.sum()) for name in ("age", "income"))
+    text = report(sums("{} 汇总,"), on_top) + f"全部,,{ages},{incomes}\n"
+    assert shown(read(text)) == shown(clean)
+
+
+@pytest.mark.parametrize("summary", [sums("{},A"), lambda region, *_: f"{region} Total,,41,5"])
+def test_unsure_subtotals_are_kept_and_named(read, urgent, summary):
+    table = read(report(summary))
+    assert table.row_count == 24
+    assert "looks like a total in rows 9, 17 and 25 of the file" in urgent(table)
+
+
+@pytest.mark.parametrize("values", [(0, 1), (0, 0, 0, 5), (1, 2, 3), (-1, 0, 1), (100, 200, 300)])
+def test_small_numbers_that_add_up_by_chance_are_data(read, urgent, values):
+    chance = random.Random(2)
+    for _ in range(15):
+        rows = [
+            f"{'EW'[i // 20]},{chance.choice('ABCDEF ') if i else 'A'},"
+            + ",".join(map(str, chance.choices(values, k=3)))
+            for i in range(40)
+        ]
+        table = read("\n".join(["side,rep,a,b,c", *rows]))
+        assert (table.row_count, urgent(table)) == (40, "")
+
+
+@pytest.mark.parametrize("keys", [["region"], ["region", "renewed"]])
+def test_the_index_names_of_a_pandas_summary_name_its_columns(read, second, keys):
+    frame = pd.read_csv(read(HEADER + BODY).path)
+    summary = frame.groupby(keys)[["age", "spend"]].agg(["min", "max"])
+    table = read(summary.to_csv())
+    assert [c.name for c in table.columns] == [*keys, *map(" ".join, summary.columns)]
+    assert table.column("age max").values.tolist() == summary["age", "max"].tolist()
+    assert second(summary.to_csv()).row_count == len(summary)
+
+
+SWAPPED = "age,region,renewed,spend\n44,west,no,90\n23,east,yes,70\n"
+
+
+@pytest.mark.parametrize("between", ["", "\n", "\ufeff"])
+def test_columns_under_a_header_in_another_order_are_realigned(read, shown, urgent, between):
+    table = read(HEADER + BODY + between + SWAPPED + HEADER + BODY)
+    assert shown(table) == shown(read(HEADER + BODY + "west,44,90,no\neast,23,70,yes\n" + BODY))
+    assert "another order" in urgent(table)
+
+
+def test_a_later_header_may_be_in_another_case(read):
+    table = read(HEADER.upper() + BODY + "region,spend,age,renewed\nwest,90,44,no\n")
+    assert table.column("AGE").values[8:].tolist() == [44]
+
+
+@pytest.mark.parametrize("header", ["region,spend,age,town", "region,spend,years,renewed"])
+def test_a_second_header_with_other_columns_is_refused(read, header):
+    with pytest.raises(UserError, match="second header with other columns, in row 10"):
+        read(HEADER + BODY + f"{header}\nwest,90,44,no\n")
+
+
+def test_another_table_may_share_names(read):
+    assert read(HEADER + BODY + "\nMeans\nage,spend,region\n40,100,all\n").row_count == 8
+
+
+def test_rankings_of_the_names_are_data(read):
+    table = read("a,b,c\n" + "b,a,c\nc,a,b\n" * 6, header_row=1)
+    assert table.column("a").written().to_pylist() == ["b", "c"] * 6
+
+
+def test_a_group_whose_sum_is_zero_has_a_subtotal_too(read):
+    lines = ["team,rep,bonus,pay"]
+    for team, bonuses in enumerate([(31, 57, 12), (0, 0, 0), (44, 29, 73), (18, 95, 36)]):
+        pays = [1000 + 137 * team + 59 * place for place in range(3)]
+        lines += [f"T{team},A,{bonus},{pay}" for bonus, pay in zip(bonuses, pays, strict=True)]
+        lines.append(f"T{team}计,,{sum(bonuses)},{sum(pays)}")
+    assert read("\n".join(lines)).column("team").field.categories == ("T0", "T1", "T2", "T3")
