@@ -24,6 +24,7 @@ from dtree_gui.document import Document
 from dtree_gui.jobs import WRITING
 from dtree_gui.widgets.basics import Fold, plain_label, scrolling
 from dtree_gui.widgets.confusion import ConfusionTable
+from dtree_gui.widgets.fields import Choice, form
 from dtree_gui.widgets.notice_bar import Message, NoticeBar
 from engine.analysis.metrics import ClassScores
 from engine.analysis.second_try import worth_another_try
@@ -53,6 +54,12 @@ class ScoringDialog(QDialog):
         self._layout_choices = Reading().layout_choices
         self.scored: Scored | None = None
         self.matches, self.choices = Matches(tree), ReadingChoices(Reading())
+        self.of_class = Choice(
+            "Probability of",
+            "Choose one class to sort the rows by its risk.",
+            lambda _: self._read(),
+        )
+        self.of_class.show_value(None, {None: "each row's answer"} | {c: c for c in tree.classes})
         self.notices, self.summary = NoticeBar(), plain_label()
         self.rows = ScoredRows("Scored rows", note_width=12)
         self.noted = ScoredRows("Rows with a note", note_width=26)
@@ -81,6 +88,10 @@ class ScoringDialog(QDialog):
         side.setContentsMargins(0, 0, 0, 0)
         side.addWidget(self.matches)
         side.addSpacing(line // 2)
+        if not self._tree.is_regression:
+            side.addLayout(fields := form())
+            fields.addRow("Probability of", self.of_class)
+            side.addSpacing(line // 2)
         side.addWidget(self._fold)
         side.addStretch(1)
         (settings := scrolling(content)).setFixedWidth(22 * line)
@@ -114,14 +125,15 @@ class ScoringDialog(QDialog):
         tree, path, reading = self._tree, self._path, self.choices.reading
         if reading.layout_choices != self._layout_choices:  # it may have other columns now
             self._layout_choices, self._corrections = reading.layout_choices, {}
-        corrections = dict(self._corrections)
+        corrections, of_class = dict(self._corrections), self.of_class.value
 
         def work(progress: Progress) -> tuple[Lineup, Scored | None] | tuple[str, Origin | None]:
             try:
                 lineup = line_up(tree, path, reading, corrections, progress)
             except UserError as error:
                 return str(error), worth_another_try(path, error, progress)
-            return lineup, None if lineup.missing or lineup.questions else score(lineup, progress)
+            is_ready = not (lineup.missing or lineup.questions)
+            return lineup, score(lineup, progress, of_class) if is_ready else None
 
         def take(found: tuple) -> None:
             (self._show_lineup if isinstance(found[0], Lineup) else self._show_problem)(*found)

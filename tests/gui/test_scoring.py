@@ -89,5 +89,13 @@ def test_the_preview_starts_with_the_identifier_and_the_note(app, tmp_path):
     assert list(row)[:5] == ["ticket", "prediction", "probability", "note", "rule"]
     assert sorted(row) == sorted(dialog.scored.headings)
     assert row["ticket"] == "T-17" and "foggy" in row["note"]
-    assert all(row[heading].endswith("%") for heading in dialog.scored.headings[8:])
     assert dialog.rows.columnViewportPosition(3) < dialog.rows.viewport().width() * 0.75
+
+
+def test_every_row_can_give_the_probability_of_one_class(app, tmp_path, qtbot):
+    text = "outlook,humidity,wind\nsunny,high,wind\n"
+    dialog = score(app.open("Weather"), tmp_path / "new.csv", text)
+    assert first_row(dialog.rows)["probability"] == "100%"
+    qtbot.keyClicks(dialog.of_class, "p")
+    app.settle()
+    assert (first_answer(dialog), first_row(dialog.rows)["probability of P"]) == ("N", "0%")
