@@ -10,7 +10,7 @@ from dtree_gui.canvas.lettering import Lettering
 from engine.analysis.folding import leaves_before_pruning
 from engine.kernels.arrays import Floats
 from engine.model.tree import Origin, Tree
-from engine.phrases import amount, counted, figure, listed, percent
+from engine.phrases import amount, counted, listed, percent
 
 MOST_CATEGORIES = 5  # named on one edge
 LABEL_SPANS = 1.1, 1.7, 2.6  # where an edge's label wraps, against a card's title
@@ -87,7 +87,7 @@ class CardMaker:
         is_question = has_split if is_ghost else facts[node]["column"] is not None
         is_folded = has_split and not is_open and (is_question or ghosts) and len(nodes) == 1
         answer = facts[node]["prediction"]
-        answer = figure(answer) if tree.is_regression else answer
+        answer = tree.target.figure(answer) if tree.is_regression else answer
         aside, notes = self._figures(nodes, rows, counts, is_question)
         if aside and answer[-1:].isdigit():  # "1 100%" would read as one number
             aside = f"· {aside}"

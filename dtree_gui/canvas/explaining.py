@@ -5,7 +5,7 @@ from engine.analysis.pruning_steps import pruning_reason
 from engine.learning.study import Study
 from engine.model.conditions import rule_of
 from engine.model.tree import Node, Origin, Tree
-from engine.phrases import amount, counted, figure, listed
+from engine.phrases import amount, counted, listed
 
 MOST_CONDITIONS, MOST_CATEGORIES, MOST_CLASSES = 12, 30, 6
 
@@ -17,7 +17,7 @@ def explanation(tree: Tree, card: Card, study: Study | None) -> str:
         return "\n".join([merged, _contents(node, card)])
     lines = [_rule(node), _contents(node, card)]
     if node.is_leaf and not node.is_ghost:
-        answer = figure(node.mean) if tree.is_regression else node.prediction
+        answer = node.tree.target.figure(node.mean) if tree.is_regression else node.prediction
         lines.append(f"Answer: {answer}")
     elif split := node.split:
         lines.append(f"Asks about {split.field.name}")
@@ -45,7 +45,8 @@ def _contents(node: Node, card: Card) -> str:
     if not card.rows:
         return "No training rows come here."
     if node.tree.is_regression:
-        return f"{rows}: mean {figure(node.mean)}, standard deviation {figure(node.spread)}"
+        mean, spread = map(node.tree.target.figure, (node.mean, node.spread))
+        return f"{rows}: mean {mean}, standard deviation {spread}"
     ranked = sorted(zip(card.counts, node.tree.classes, strict=True), key=lambda pair: -pair[0])
     parts = [f"{amount(count)} {name}" for count, name in ranked if count]
     return f"{rows}: {listed(parts, most=MOST_CLASSES)}"

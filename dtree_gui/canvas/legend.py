@@ -11,7 +11,6 @@ from dtree_gui import theme
 from dtree_gui.canvas.colouring import scale_range
 from dtree_gui.canvas.lettering import Lettering
 from dtree_gui.canvas.scene import Scene
-from engine.phrases import figure
 
 SWATCH, SCALE_WIDTH, SPACING, LONGEST_NAME = 9.0, 80.0, 10.0, 190.0
 MOST_CLASSES_LISTED = 40
@@ -34,7 +33,7 @@ class Key:
         self._entries: list[tuple[float, float, str, int | None]] = []
         tree, share_of = scene.tree, scene.style.share_of
         if tree.is_regression:
-            low, high = map(figure, scale_range(tree))
+            low, high = map(tree.target.figure, scale_range(tree))
             self._lay_out_scale(f"Mean {tree.target.name}", low, high, width)
         elif share_of is not None:
             name = f"Share of {tree.target.name} = {tree.classes[share_of]}"

@@ -11,7 +11,7 @@ from dtree_gui.widgets.basics import describe, tooltip
 from dtree_gui.widgets.tables import FlatModel, Index, Role
 from engine.exports.scoring import Scored
 from engine.kernels.arrays import Longs
-from engine.phrases import figure, percent
+from engine.phrases import percent
 from engine.tables.words import fold
 
 MOST_ROWS = 1_000
@@ -33,7 +33,6 @@ class _Rows(FlatModel):
         self._first_added = first = len(scored.table.columns)
         added = [ANSWER] if scored.tree.is_regression else [ANSWER, PROBABILITY]
         added += [NOTE, RULE] if len(scored.noted_rows) else [RULE]
-        added += range(NOTE + 1, len(scored.headings) - first)  # each class's probability
         naming = _naming_columns(scored)
         self.front = [*naming, *(first + each for each in added)]
         self.order = [*self.front, *(column for column in range(first) if column not in naming)]
@@ -69,8 +68,8 @@ class _Rows(FlatModel):
         if role == Role.ToolTipRole:
             return tooltip(text)
         if added == ANSWER and is_regression:
-            return figure(float(text))
-        return percent(float(text)) if added == PROBABILITY or added > NOTE else text
+            return self._scored.tree.target.figure(float(text))
+        return percent(float(text)) if added == PROBABILITY else text
 
 
 class ScoredRows(QTableView):

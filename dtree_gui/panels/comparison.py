@@ -12,7 +12,7 @@ from dtree_gui.widgets.basics import plain_label, push_button, show_text
 from engine.analysis.comparison import Contender, as_preset, compare_methods
 from engine.analysis.metrics import NumberScores, Scores
 from engine.model.options import METHODS
-from engine.phrases import figure, percent
+from engine.phrases import percent
 
 COLUMNS = 3
 WITHOUT_EDITS = "These figures are for each method’s own tree, without your changes by hand."
@@ -111,5 +111,6 @@ class Comparison(QWidget):
 
 def _score(scores: Scores) -> str:
     if isinstance(scores, NumberScores):
+        figure = scores.target.figure
         return f"{figure(scores.rmse)} ± {figure(float(f'{scores.margin:.2g}'))}"
     return f"{percent(scores.accuracy, 1)} ± {100 * scores.margin:.1f}"

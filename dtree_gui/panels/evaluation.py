@@ -17,7 +17,7 @@ from dtree_gui.widgets.fields import Choice
 from engine.analysis.evaluation import Evaluation
 from engine.analysis.metrics import ClassScores, NumberScores, Ranking
 from engine.analysis.verdict import rarest_class
-from engine.phrases import figure, percent, quoted
+from engine.phrases import percent, quoted
 
 LANE = "ranking"
 HOW_TO_READ = (
@@ -184,8 +184,8 @@ class EvaluationTab(QWidget):
         scores, how = evaluation.scores, f"Tested by {evaluation.design}."
         if isinstance(scores, NumberScores):
             explained = "" if scores.r2 is None else f", variance explained (R²) {scores.r2:.3f}"
-            typical = f"Typical miss (RMSE) {figure(scores.rmse)}"
-            return f"{typical}, average miss (MAE) {figure(scores.mae)}{explained}.\n{how}"
+            rmse, mae = map(scores.target.figure, (scores.rmse, scores.mae))
+            return f"Typical miss (RMSE) {rmse}, average miss (MAE) {mae}{explained}.\n{how}"
         right = f"{int(np.trace(scores.confusion)):,} of {len(scores.actual):,} unseen rows right"
         return f"{right}: {percent(scores.accuracy, 1)} ± {100 * scores.margin:.1f}.\n{how}"
 

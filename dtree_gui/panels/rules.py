@@ -60,10 +60,10 @@ class RulesModel(FlatModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         key, place = self.keys[index.column()], index.row()
-        if role == Role.DisplayRole:
-            return cell_text(self.row(place), key)
+        if role == Role.DisplayRole and self.rules:
+            return cell_text(self.rules.tree, self.row(place), key)
         if role == Role.ToolTipRole and key in ("rule", "prediction"):
-            return tooltip(cell_text(self.row(place), key))
+            return tooltip(self.data(index))
         if role == Role.TextAlignmentRole:
             return self._alignment(key)
         if role == Role.ForegroundRole and not self.row(place).rows:

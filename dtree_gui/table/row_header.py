@@ -11,7 +11,6 @@ from dtree_gui.table.tested_answers import AnswersWhenUnseen
 from dtree_gui.widgets.basics import describe, tooltip
 from dtree_gui.widgets.tables import Role
 from engine.analysis.row_answers import RowAnswers
-from engine.phrases import figure
 
 TITLE, HELD_OUT, WRONG = "Prediction", "held out", "✗"
 SWATCH = 13
@@ -48,7 +47,9 @@ class RowHeader(QHeaderView):
         self.number_width = width("0" * max(2, len(str(table.row_count if table else 0)))) + 2 * PAD
         if answers := self._model.answers:
             tree = answers.study.tree
-            labels = tree.classes or [figure(answer) for answer in answers.answers[:100]]
+            labels = tree.classes or [
+                tree.target.figure(answer) for answer in answers.answers[:100]
+            ]
             label = min(max(width(text[:40]) for text in labels[:100]), width("x" * 16)) + 2
             self._detail_width = (label + width("−") if tree.is_regression else width("100%")) + PAD
             self._detail_width += 0 if tree.is_regression else width(WRONG) + PAD

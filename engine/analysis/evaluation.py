@@ -152,7 +152,8 @@ def _scores(dataset: Dataset, training: Longs, tested: Longs, parts: list[Predic
     targets = dataset.target.values
     answers = np.concatenate([part.answers for part in parts])
     if dataset.is_regression:
-        return NumberScores(targets[tested], answers, float(targets[training].mean()))
+        mean = float(targets[training].mean())
+        return NumberScores(dataset.target.field, targets[tested], answers, mean)
     probabilities = [part.probabilities for part in parts if part.probabilities is not None]
     return ClassScores(
         dataset.target.field,

@@ -10,7 +10,7 @@ from engine.model.conditions import branch_condition
 from engine.model.options import Recipe
 from engine.model.split import Split
 from engine.model.tree import ROOT, Node, Origin
-from engine.phrases import amount, counted, figure, listed, percent, quoted, score_text
+from engine.phrases import amount, counted, listed, percent, quoted, score_text
 
 SCORE_NAMES = {
     "gain": "gain",
@@ -30,7 +30,8 @@ def headline(node: Node) -> str:
     rows = counted(node.rows, "row")
     rows = f"All {rows}" if node.id == ROOT and node.rows > 1 else rows
     if tree.is_regression:
-        return f"{rows}: mean {figure(node.mean)}, spread {figure(node.spread)}"
+        mean, spread = map(node.tree.target.figure, (node.mean, node.spread))
+        return f"{rows}: mean {mean}, spread {spread}"
     codes = [code for code in tree.target.display_order() if node.weights[code] > 0]
     codes.sort(key=lambda code: -node.weights[code])
     rest: list[int] = []

@@ -125,6 +125,7 @@ class Ranking:
 
 @dataclass(frozen=True, eq=False)
 class NumberScores:
+    target: Field
     actual: Floats
     predicted: Floats
     mean: float  # of the training rows

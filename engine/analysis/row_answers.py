@@ -7,7 +7,7 @@ import numpy as np
 from engine.kernels.arrays import Flags, Floats, Longs
 from engine.learning.study import Study
 from engine.model.prediction import predict_table
-from engine.phrases import figure, percent
+from engine.phrases import percent
 from engine.progress import Progress
 
 
@@ -25,7 +25,7 @@ class RowAnswers:
 
     def label(self, row: int) -> str:
         tree, answer = self.study.tree, self.answers[row]
-        return figure(answer) if tree.is_regression else tree.classes[int(answer)]
+        return tree.target.figure(answer) if tree.is_regression else tree.classes[int(answer)]
 
     def detail(self, row: int) -> str:
         """The probability of a class, or how far a number lies above the true one."""
@@ -34,7 +34,9 @@ class RowAnswers:
         miss = self.answers[row] - self.truth[row]
         if np.isnan(miss):
             return ""
-        return ("+" if miss > 0 else "−" if miss < 0 else "") + figure(abs(miss))
+        return ("+" if miss > 0 else "−" if miss < 0 else "") + self.study.tree.target.figure(
+            abs(miss)
+        )
 
     def sentence(self, row: int) -> str:
         tree, detail = self.study.tree, self.detail(row)

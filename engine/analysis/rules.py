@@ -8,7 +8,7 @@ import numpy as np
 from engine.kernels.arrays import Floats, Longs
 from engine.model.conditions import leaf_rules, rule_of, rule_text
 from engine.model.tree import ROOT, SQUARED_ERROR, Tree
-from engine.phrases import amount, figure, percent
+from engine.phrases import amount, percent
 from engine.progress import Progress
 from engine.tables.guarding import pasteable
 
@@ -111,15 +111,15 @@ def headings(tree: Tree) -> dict[str, str]:
     return {"rule": "Rule", "prediction": "Answer", **figures}
 
 
-def cell_text(row: RuleRow, key: str) -> str:
+def cell_text(tree: Tree, row: RuleRow, key: str) -> str:
     value = getattr(row, key)
     if value is None or isinstance(value, str):
         return value or ""
     if key == "lift":
         return f"{value:,.2f}"
-    return (
-        amount(value) if key == "rows" else percent(value) if key == "accuracy" else figure(value)
-    )
+    if key == "accuracy":
+        return percent(value)
+    return amount(value) if key == "rows" else tree.target.figure(value)
 
 
 def rules_as_text(rules: RuleRows, positions: Longs, progress: Progress) -> str:
@@ -129,7 +129,7 @@ def rules_as_text(rules: RuleRows, positions: Longs, progress: Progress) -> str:
     is_all = len(positions) == len(rules)
     for position, row in enumerate(rules) if is_all else ((p, rules.row(p)) for p in positions):
         progress.report("Copying the rules", len(lines) / len(positions))
-        cells = {key: cell_text(row, key) for key in titles}
+        cells = {key: cell_text(rules.tree, row, key) for key in titles}
         texts = (pasteable(c) if isinstance(getattr(row, k), str) else c for k, c in cells.items())
         lines[position] = "\t".join(texts)
     return "\n".join(["\t".join(titles.values()), *(lines[position] for position in positions)])

@@ -14,7 +14,7 @@ from engine.learning.study import Study
 from engine.model.options import DEFAULT_HOLDOUT, Options
 from engine.model.tree import Tree
 from engine.notices import Notice, Remedy
-from engine.phrases import counted, figure, listed, percent, quoted
+from engine.phrases import counted, listed, percent, quoted
 from engine.progress import Progress
 
 FEWEST_TESTED = 20
@@ -50,10 +50,11 @@ def verdict_from(study: Study, evaluation: Evaluation) -> Verdict:
         return Verdict("Every row has the same answer, so there is nothing to test.", evaluation)
     is_useful = scores.beats_guessing
     if isinstance(scores, NumberScores):
-        margin = figure(float(f"{scores.margin:.2g}"))
+        sizes = scores.rmse, float(f"{scores.margin:.2g}"), scores.baseline
+        miss, margin, baseline = map(scores.target.figure, sizes)
         sentence = (
-            f"Typically off by {figure(scores.rmse)} on unseen rows (RMSE, ± {margin}), "
-            f"against {figure(scores.baseline)} for always answering the mean."
+            f"Typically off by {miss} on unseen rows (RMSE, ± {margin}), "
+            f"against {baseline} for always answering the mean."
         )
     else:
         sentence = _accuracy_sentence(scores)
@@ -80,7 +81,7 @@ def holdout_sentence(study: Study) -> str:
     scores = holdout_scores(study.table, study.fit, study.tree)
     rows = "the pruning rows" if study.fit.holdout_played_a_part else "the hold-out rows"
     if isinstance(scores, NumberScores):
-        return f"RMSE {figure(scores.rmse)} on {rows}"
+        return f"RMSE {scores.target.figure(scores.rmse)} on {rows}"
     right = f"{int(np.trace(scores.confusion)):,} of {len(scores.actual):,}"
     return f"{percent(scores.accuracy, 1)} right on {rows} ({right})"
 

@@ -18,7 +18,7 @@ from engine.learning.study import Study
 from engine.model.conditions import branch_condition
 from engine.model.split import Split
 from engine.model.tree import Node, Tree
-from engine.phrases import counted, figure, percent, quoted, score_text
+from engine.phrases import counted, percent, quoted, score_text
 from engine.tables.field import Kind
 from engine.tables.table import Table
 
@@ -121,8 +121,8 @@ def _outcome(node: Node) -> str:
         return f"  [{node.id}] {headline(node)}"
     rows = counted(node.rows, "row")
     if node.tree.is_regression:
-        spread = f", spread {figure(node.spread)}" if node.spread else ""
-        return f" → {figure(node.mean)}  [{node.id}] {rows}{spread}"
+        spread = f", spread {node.tree.target.figure(node.spread)}" if node.spread else ""
+        return f" → {node.tree.target.figure(node.mean)}  [{node.id}] {rows}{spread}"
     is_pure = (node.weights > 0).sum() == 1
     return f" → {node.prediction}  [{node.id}] {rows if is_pure else headline(node)}"
 
@@ -174,7 +174,8 @@ def score_facts(scores: Scores) -> Facts:
 def score_lines(scores: Scores) -> Iterable[str]:
     if isinstance(scores, NumberScores):
         explained = "" if scores.r2 is None else f", R² {scores.r2:.3f}"
-        return [f"RMSE {figure(scores.rmse)}, MAE {figure(scores.mae)}{explained}"]
+        rmse, mae = map(scores.target.figure, (scores.rmse, scores.mae))
+        return [f"RMSE {rmse}, MAE {mae}{explained}"]
     order, measures = scores.target.display_order(), (scores.recall, scores.precision, scores.f1)
     rows = [
         [

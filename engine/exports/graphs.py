@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from engine.exports.templates import template
 from engine.model.tree import Tree
-from engine.phrases import counted, figure
+from engine.phrases import counted
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
@@ -19,7 +20,7 @@ def dot_text(tree: Tree) -> Iterator[str]:
     yield '  node [shape=box, fontname="sans-serif"];\n  edge [fontname="sans-serif"];\n'
     for node, facts in graph.nodes(data=True):
         style = "" if facts["column"] else ", style=rounded"
-        yield f"  {node} [label={_dot_string(_label(facts))}{style}];\n"
+        yield f"  {node} [label={_dot_string(_label(tree, facts))}{style}];\n"
     for above, below, facts in graph.edges(data=True):
         label, width = _dot_string(f" {facts['label']}"), 1 + 4 * facts["share"]
         yield f"  {above} -> {below} [label={label}, penwidth={width:.2f}];\n"
@@ -29,12 +30,13 @@ def dot_text(tree: Tree) -> Iterator[str]:
 def graphml_text(tree: Tree) -> Iterator[str]:
     """Piece by piece: networkx's writer builds it all in memory, and stalls other threads."""
     page = template("tree.graphml.jinja")
-    return map(_printable, page.generate(tree=tree, graph=tree.to_networkx(), label=_label))
+    label = partial(_label, tree)
+    return map(_printable, page.generate(tree=tree, graph=tree.to_networkx(), label=label))
 
 
-def _label(facts: dict[str, Any]) -> str:
+def _label(tree: Tree, facts: dict[str, Any]) -> str:
     answer = facts["prediction"]
-    answer = answer if isinstance(answer, str) else figure(answer)
+    answer = answer if isinstance(answer, str) else tree.target.figure(answer)
     title = f"{facts['column']}?" if facts["column"] else answer
     return f"{title}\n{counted(facts['rows'], 'row')}"
 

@@ -11,7 +11,7 @@ from engine.exports.templates import template
 from engine.learning.study import Study
 from engine.model.options import CRITERIA, METHODS, PRUNINGS, Options
 from engine.model.tree import Tree
-from engine.phrases import amount, counted, figure, listed, percent
+from engine.phrases import amount, counted, listed, percent
 
 MOST_RULES, MOST_LISTED = 20, 12
 NO_VERDICT = "Not tested on unseen rows: the test had not ended when this report was made."
@@ -41,7 +41,7 @@ def report_html(tree: Tree, study: Study | None, verdict: Verdict | None, pictur
         picture=b64encode(picture.svg or b"").decode(),
         caption=picture.caption,
         titles=titles,
-        rules=[{key: cell_text(row, key) for key in titles} for row in rows],
+        rules=[{key: cell_text(tree, row, key) for key in titles} for row in rows],
         rule_count=f"{len(rules):,}" if len(rules) > len(rows) else "",
         blanks=blanks_sentence(tree),
         importance=[(name, percent(share), share) for name, share in shares[:MOST_LISTED]],
@@ -53,9 +53,8 @@ def report_html(tree: Tree, study: Study | None, verdict: Verdict | None, pictur
 def _data(tree: Tree, study: Study | None) -> Facts:
     facts = [("Training rows", amount(tree.root.rows))]
     if tree.is_regression:
-        facts.append(
-            ("Target", f"mean {figure(tree.root.mean)}, spread {figure(tree.root.spread)}")
-        )
+        mean, spread = map(tree.target.figure, (tree.root.mean, tree.root.spread))
+        facts.append(("Target", f"mean {mean}, spread {spread}"))
     else:
         counts = tree.root.counts
         classes = [f"{tree.classes[k]} ({amount(counts[k])})" for k in tree.target.display_order()]

@@ -26,9 +26,10 @@ def rules_text(tree: Tree, progress: Progress) -> Iterator[str]:
     for row in _rows(tree, progress):
         figures = [counted(row.rows, "row")]
         for key in ("accuracy", "lift", "spread"):
-            figures += [f"{key} {text}"] if (text := cell_text(row, key)) else []
+            figures += [f"{key} {text}"] if (text := cell_text(tree, row, key)) else []
         condition = "ALWAYS" if tree.root.is_leaf else f"IF {row.rule} THEN"
-        yield f"{condition} {target} = {cell_text(row, 'prediction')}  ({', '.join(figures)})\n"
+        answer = cell_text(tree, row, "prediction")
+        yield f"{condition} {target} = {answer}  ({', '.join(figures)})\n"
 
 
 def write_rules_sheet(tree: Tree, stream: BinaryIO, progress: Progress) -> None:

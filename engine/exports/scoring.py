@@ -17,7 +17,7 @@ from engine.model.conditions import leaf_rules, rule_text
 from engine.model.prediction import Predictions, beyond_training, mostly_unlike, predict
 from engine.model.tree import Tree
 from engine.notices import Notice
-from engine.phrases import counted, figure, listed, percent, quoted
+from engine.phrases import counted, listed, percent, quoted
 from engine.progress import Progress
 from engine.tables.cells import number_texts, strings
 from engine.tables.column import Column
@@ -73,7 +73,8 @@ class Scored:
             if isinstance(scores, ClassScores):
                 sentences.append(f"{percent(scores.accuracy, 1)} right {known}")
             else:
-                sentences.append(f"Typically off by {figure(scores.rmse)} (RMSE) {known}")
+                miss = scores.target.figure(scores.rmse)
+                sentences.append(f"Typically off by {miss} (RMSE) {known}")
         return " ".join(sentences)
 
     def texts(self, rows: Longs) -> list[pa.Array]:
@@ -203,6 +204,6 @@ def _compared_with_truth(
         return None, notices
     actual, predicted = truth.values[known], predictions.answers[known]
     if tree.is_regression:
-        return NumberScores(actual, predicted, tree.root.mean), notices
+        return NumberScores(tree.target, actual, predicted, tree.root.mean), notices
     codes = actual.astype(np.int64), predicted.astype(np.int64)
     return ClassScores(tree.target, *codes, int(np.argmax(tree.root.counts))), notices

@@ -7,6 +7,8 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
 
+from engine.phrases import figure
+
 EPOCH = datetime(1970, 1, 1)
 SECONDS_PER_DAY = 86_400
 # "1.395" is over a thousand to those who write a decimal comma.
@@ -53,6 +55,10 @@ class Field:
         if self.percent_range and math.isfinite(value):
             return f"{Decimal(repr(float(value))).scaleb(2).normalize():f}%"
         return repr(float(value)).removesuffix(".0")
+
+    def figure(self, value: float) -> str:
+        """A mean or an error of this number column, in percent if its cells are."""
+        return f"{figure(100 * value)}%" if self.percent_range else figure(value)
 
     def format_roughly(self, value: float) -> str:
         """As `format`, for a computed value: to about four digits."""

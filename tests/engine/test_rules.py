@@ -1,8 +1,14 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from engine import Options, read_table
+from engine.analysis.cases.answer import classify_text
 from engine.analysis.rules import rule_rows, rules_as_text
+from engine.analysis.verdict import verdict_on
+from engine.learning.study import study_table
 from engine.progress import Progress
 from tests.engine.node_cases import for_some_seeds, frame_study, random_study, sample_study
 
@@ -53,3 +59,14 @@ def test_empty_leaves_sort_last(descending):
     reading = {"target": "good", "ignore": ("id", "density", "sugar", "set")}
     rules = rule_rows(sample_study("watermelon.csv", reading, method="id3").tree)
     assert rules.rows[rules.order("lift", descending)[-1]] == 0
+
+
+def test_a_target_in_percent_is_answered_in_percent(tmp_path):
+    path = tmp_path / "rates.csv"
+    path.write_text("shop,rate\n" + "a,2.5%\na,3.5%\nb,11.5%\nb,13.5%\n" * 6, "utf-8")
+    study = study_table(read_table(path), Options())
+    rules = rule_rows(study.tree)
+    lines = rules_as_text(rules, np.arange(2), Progress()).split("\n")
+    assert lines[1:] == ["shop = a\t3%\t12\t0.5%", "shop = b\t12.5%\t12\t1%"]
+    assert classify_text(study.tree, "b").verdict == "12.5%"
+    assert re.match(r"Typically off by 0\.\d+% ", verdict_on(study).sentence)

@@ -44,6 +44,8 @@ class CutCharts(QWidget):
             has_time = split.field.has_time and limits[1] - limits[0] < 500_000
             field = replace(split.field, has_time=has_time)
             across = replace(across, show=lambda value: field.format(value)[11 * has_time :])
+        elif split.field.percent_range:
+            across = replace(across, show=split.field.figure)
         others = "" if tree.is_regression else "others"
         bars = [
             Series(curve.edges, rows, "edge", others, "bars")

@@ -12,7 +12,7 @@ from engine.analysis.cases.vocabulary import Vocabulary
 from engine.model.conditions import rule_of, rule_text
 from engine.model.prediction import beyond_training
 from engine.model.tree import Node, Tree
-from engine.phrases import amount, counted, figure, listed, percent, quoted
+from engine.phrases import amount, counted, listed, percent, quoted
 from engine.tables.field import Field, Kind
 from engine.tables.table import Table
 
@@ -66,7 +66,7 @@ def classify_line(tree: Tree, line: Line) -> Answer:
 
 def verdict_of(journey: Journey) -> str:
     if journey.tree.is_regression:
-        return figure(journey.blend[0])
+        return journey.tree.target.figure(journey.blend[0])
     return f"{journey.prediction}  {percent(journey.probabilities[journey.predicted_class])}"
 
 
@@ -94,7 +94,7 @@ def _support(journey: Journey) -> str:
     if not leaf.rows:
         return "no such rows; the answer of the node above"
     if tree.is_regression:
-        return f"mean of {rows}, spread ± {figure(leaf.spread)}"
+        return f"mean of {rows}, spread ± {tree.target.figure(leaf.spread)}"
     return f"{amount(leaf.counts[label])} of {rows}{weighted}"
 
 
@@ -119,7 +119,7 @@ def _forks(journey: Journey, fork: Node) -> list[str]:
     tree, shares, lines = journey.tree, journey.shares, []
     leaves, so_far = sorted(journey.leaves, key=lambda leaf: -shares[leaf]), rule_of(fork)
     for leaf in (Node(tree, leaf) for leaf in leaves[:MOST_PATHS]):
-        answer = figure(leaf.mean) if tree.is_regression else leaf.prediction
+        answer = tree.target.figure(leaf.mean) if tree.is_regression else leaf.prediction
         rule = rule_text([test for test in rule_of(leaf) if test not in so_far], MOST_NAMES)
         lines.append(f"{percent(shares[leaf.id])}: {rule} → {answer}")
     if rest := leaves[MOST_PATHS:]:
