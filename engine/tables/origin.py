@@ -27,7 +27,7 @@ class Origin:
     top_rows: tuple[TopRow, ...] = ()
     letters: tuple[str, ...] = ()  # of the columns of `top_rows`
     taken: tuple[bool, ...] = ()  # likewise: whether each is part of the table
-    margin: tuple[str, ...] = ()  # columns that are only notes beside the table
+    margin: tuple[str, ...] = ()  # columns that are only notes beside the table, or its row index
     notices: tuple[Notice, ...] = ()
 
 
