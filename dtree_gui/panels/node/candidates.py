@@ -107,7 +107,8 @@ class CandidatesModel(FlatModel):
             return "–"
         # Only the deciding score gets more decimals: the names need the width.
         shown = value if column == 1 else round(value, 3)
-        return score_text(shown, self.report.node.tree.is_regression)
+        is_tiny = shown == 0 and abs(value) > 1e-12  # a bare 0 would claim no gain at all
+        return "0.000" if is_tiny else score_text(shown, self.report.node.tree.is_regression)
 
 
 class _Painter(QStyledItemDelegate):
