@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine.exports.lineup import needed_fields
-from engine.exports.spellings import spellings_of
+from engine.exports.spellings import spellings_of, words_for_numbers
 from engine.exports.templates import template
 from engine.model.tree import TIED_PROBABILITY, Node, Tree
 from engine.tables.field import Field, Kind
@@ -22,7 +22,7 @@ def python_text(tree: Tree) -> Iterator[str]:
 def _description(field: Field) -> dict[str, object]:
     if field.kind is not Kind.CATEGORY:
         kind = "date and time" if field.has_time else field.kind.value
-        return {"kind": kind, "blanks": field.blank_spellings}
+        return {"kind": kind, "blanks": field.blank_spellings, "words": words_for_numbers(field)}
     return {"kind": field.kind.value, **vars(spellings_of(field))}
 
 

@@ -16,7 +16,8 @@ def blanks_sentence(tree: Tree) -> str:
     """What the rules themselves leave unsaid."""
     if tree.recipe.shares_blanks:
         return "A row with a blank or unseen value gets a blend of the rules that it could meet."
-    return "Where no rule names it, a blank or unseen value goes with the larger branch."
+    larger = "branch that is heavier by the class weights" if tree.is_weighted else "larger branch"
+    return f"Where no rule names it, a blank or unseen value goes with the {larger}."
 
 
 def rules_text(tree: Tree, progress: Progress) -> Iterator[str]:

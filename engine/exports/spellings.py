@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.tables.categories import CategoryFinder
 from engine.tables.field import Field
-from engine.tables.yes_no import no_and_yes
+from engine.tables.yes_no import NO, YES, no_and_yes
 
 _NUMBER = re.compile(r"[-+]?\d{1,15}(?:[.,]\d+)?")
 _TRUTH_WORDS = ("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n")
@@ -18,6 +18,13 @@ class Spellings:
     booleans: tuple[str | None, str | None]  # for a value whose type is boolean: true, then false
     exact: dict[str, str]
     loose: dict[str, str]  # by the text in lower case and without spaces
+
+
+def words_for_numbers(field: Field) -> dict[str, int]:
+    """In a column of 0 and 1, the words in lower case that stand for them."""
+    if field.two_values != (0, 1):
+        return {}
+    return {word: int(word in YES) for word in sorted(NO | YES) if word.isalpha()}
 
 
 def spellings_of(field: Field) -> Spellings:

@@ -22,9 +22,9 @@ ANSWER = "dtree_answer"
 
 HEADING = """\
 -- A decision tree exported from dtree, for {title}. It adds the tree's prediction to each row.
--- It expects typed values: numbers as numbers, dates as dates or as text such as 2024-01-31, and
--- NULL for a blank. It accepts every spelling of a category or of a blank that the training table
--- had. Any other category counts as a blank, as it does in dtree.
+-- It expects typed values: numbers as numbers (12% as 0.12), dates as dates or as text such as
+-- 2024-01-31, and NULL for a blank. It accepts every spelling of a category or of a blank that the
+-- training table had. Any other category counts as a blank, as it does in dtree.
 """
 
 Layer = dict[str, str]  # expressions by name

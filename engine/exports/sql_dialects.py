@@ -7,7 +7,7 @@ from decimal import Decimal
 from sqlglot import exp
 
 from engine.errors import UserError
-from engine.exports.spellings import spellings_of
+from engine.exports.spellings import spellings_of, words_for_numbers
 from engine.tables.field import Field, Kind
 from engine.tables.words import excerpt
 
@@ -49,6 +49,14 @@ class Dialect:
         """A number, a date or a category's name; NULL for a blank or an unseen value."""
         if field.kind is Kind.CATEGORY:
             return self._category(field, column)
+        measure, words = self._measure(field, column), words_for_numbers(field)
+        if not words:
+            return measure
+        text = f"LOWER(TRIM(CAST({column} AS {self.text_type})))"
+        whens = " ".join(f"WHEN {self.text(word)} THEN {number}" for word, number in words.items())
+        return f"CASE {text} {whens}\n      ELSE {measure} END"
+
+    def _measure(self, field: Field, column: str) -> str:
         if self.name == "sqlite":
             return self._measure_in_sqlite(field, column)
         if field.kind is Kind.NUMBER:

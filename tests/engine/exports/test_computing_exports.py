@@ -112,6 +112,13 @@ def test_yes_and_no_loaded_as_booleans(tmp_path, run):
 
 
 @each_runner
+def test_yes_and_no_for_a_column_of_0_and_1(tmp_path, run):
+    tree = tree_of(tmp_path, [["x", "class"], *[[1, "a"], [0, "b"], [0, "b"]] * 3])
+    assert run(tree, tmp_path, {"x": "TEXT"}, [["Yes"], ["FALSE"], ["1"], [None]]) == [*"abab"]
+    assert run(tree, tmp_path, {"x": "INTEGER"}, [[1], [0]]) == ["a", "b"]
+
+
+@each_runner
 def test_codes_loaded_as_numbers(tmp_path, run):
     tree = tree_of(tmp_path, [["x", "class"], *[["01", "a"], ["02", "b"], ["03", "c"]] * 3])
     for kind, values in {"INTEGER": [[3], [2]], "DOUBLE": [[3.0], [2.0]]}.items():
