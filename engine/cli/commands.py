@@ -10,6 +10,7 @@ from typing import Any
 from engine.analysis.candidates import report_on
 from engine.analysis.cases.answer import classify_text
 from engine.analysis.evaluation import cross_validate, evaluate_study
+from engine.analysis.explanation import set_aside_text
 from engine.analysis.verdict import verdict_from
 from engine.cli import reports
 from engine.cli.console import new_progress, say, tell
@@ -145,6 +146,8 @@ def _without_bookkeeping(table: Table, names: list[str | None]) -> Table:
 def _study(table: Table, options: Options) -> Study:
     study = study_table(table, options, progress=new_progress())
     tell(study.notices)
+    if set_aside := set_aside_text(study):
+        say(set_aside)
     return study
 
 

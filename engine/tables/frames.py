@@ -81,6 +81,9 @@ def untyped_of(name: str, array: pa.Array | pa.ChunkedArray) -> Untyped:
         array, declared = array.cast(array.type.value_type), Kind.CATEGORY
     if isinstance(array, pa.ChunkedArray):
         array = array.combine_chunks()
+    if pa.types.is_duration(array.type):  # in seconds, as from a data frame
+        per_second = np.timedelta64(1, "s") / np.timedelta64(1, array.type.unit)
+        array = pc.divide(array.cast(pa.int64()).cast(pa.float64(), safe=False), per_second)
     kind = array.type
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         is_double = kind == pa.float64()

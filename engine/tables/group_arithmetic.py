@@ -88,7 +88,9 @@ def agreement(values: Floats, suspects: Mask) -> tuple[Mask, float]:
     gain = np.log10(_USUALLY_RIGHT / np.minimum(chance, _USUALLY_RIGHT))
     agrees = is_sum | is_mean
     misses = np.count_nonzero(~agrees & (counts > 0) & ~np.isnan(stated))
-    return agrees, float(gain[agrees].sum() + misses * np.log10(1 - _USUALLY_RIGHT))
+    # The doses 50, 100 and 150 are one coincidence, however often they come round.
+    fresh = np.unique(stated[agrees], return_index=True)[1]
+    return agrees, float(gain[agrees][fresh].sum() + misses * np.log10(1 - _USUALLY_RIGHT))
 
 
 def _last_digit(values: Floats) -> Floats:

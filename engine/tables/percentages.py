@@ -11,6 +11,7 @@ from engine.tables.field import Field, Kind
 
 _SIGN = "[%％]"
 _CLEARLY = 2  # times nearer to the training range than the other reading
+_FAR_OUT = 10  # times beyond the training range
 _ENOUGH_FOR_A_RANGE = 10
 _LONG_TAIL = 100  # the largest number may be this many times the usual large ones
 
@@ -61,10 +62,7 @@ def rescale(field: Field, distinct: Distinct, values: Floats) -> Rescaled | None
     """The values on the scale of `field`; None if they are surely on it already."""
     if field.percent_range:
         return _without_signs(field.percent_range, distinct, values)
-    sizes = field.magnitudes
-    if sizes and sizes[0] >= 0 and sizes[1] in (1, 2):
-        return _with_signs(distinct, values)
-    return None
+    return _with_signs(field.magnitudes, distinct, values) if field.magnitudes else None
 
 
 def _without_signs(
@@ -74,11 +72,15 @@ def _without_signs(
     if not bare.any():
         return None
     as_fraction, as_percent = _misfits(np.abs(values[bare]), *trained)
+    # A workbook keeps 12% as the number 0.12.
+    is_stored = distinct.exact is not None and distinct.exact[bare].all()
+    if is_stored and as_fraction <= _FAR_OUT and np.abs(values[bare]).max() <= 1:
+        return None
     values = values.copy()
     if as_percent * _CLEARLY <= as_fraction:
         values[bare] = shifted(values[bare], -2)
-    elif distinct.exact is not None and distinct.exact[bare].all():
-        return None  # a workbook keeps 12% as the number 0.12
+    elif is_stored:
+        return None
     elif as_fraction * _CLEARLY > as_percent:
         values[bare] = np.nan
         return Rescaled(values, bare, is_open=True)
@@ -95,11 +97,18 @@ def _misfits(sizes: Floats, low: float, high: float) -> list[float]:
     return [max(1, large * by / high, floor / (large * by)) for by in (1, 0.01)]
 
 
-def _with_signs(distinct: Distinct, values: Floats) -> Rescaled | None:
-    """18% is 18 for a column that ran from 5 to 35."""
-    small = (np.abs(values) > 0) & (np.abs(values) < 1)
-    if not matches(distinct.texts.filter(small), _SIGN).any():
+def _with_signs(magnitudes: tuple[int, int], distinct: Distinct, values: Floats) -> Rescaled | None:
+    """18% is 18 for a column that ran up to 35, and 8% is 8 for one from 2 to 9."""
+    lowest, highest = magnitudes
+    if highest not in (0, 1, 2):
         return None
-    signed, values = matches(distinct.texts, _SIGN) & ~np.isnan(values), values.copy()
+    signed = matches(distinct.texts, _SIGN) & ~np.isnan(values)
+    sizes = np.abs(values[signed & (values != 0)])
+    if not len(sizes):
+        return None
+    # A column that stayed under 10 may hold fractions, so they must be too small for it.
+    if highest == 0 and not (sizes.max() < 0.1 and np.median(sizes) < float(f"1e{lowest}")):
+        return None
+    values = values.copy()
     values[signed] = shifted(values[signed], 2)
     return Rescaled(values, signed)

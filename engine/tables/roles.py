@@ -34,10 +34,10 @@ _COUNTED_TOO = (
 )
 _IDENTIFIER_NAME = re.compile(
     rf"(?:{_NUMBERED})num|(?:{_NUMBERED}|{_COUNTED_TOO})(?:no|nbr|number|id|key|ref|code)"
-    r"|index|unnamed0|indexlevel0|serial|sn|sno|sku|ssn|ean|upc|isbn|barcode"
+    r"|unnamed0|indexlevel0|serial|sn|sno|sku|ssn|ean|upc|isbn|barcode"
 )
 # These may as well name an amount or a count, so the numbers must look like identifiers too.
-_DOUBTFUL_NAME = re.compile(rf"{_NUMBERED}|(?:{_COUNTED_TOO})(?:num)?")
+_DOUBTFUL_NAME = re.compile(rf"{_NUMBERED}|index|(?:{_COUNTED_TOO})(?:num)?")
 _TELLING_NAMES = {
     *("class", "target", "label", "churn", "churned", "survived", "outcome", "attrition"),
     *("exited", "diagnosis", "species", "klasse", "classe", "clase", "类别", "标签"),
@@ -64,7 +64,7 @@ def _identifier_doubt(name: str, values: Floats, lowest: float, highest: float) 
     values = values[~np.isnan(values)]
     words = name_words(name) or [""]
     named = (
-        words[-1] in _IDENTIFIER_WORDS
+        (words[-1] in _IDENTIFIER_WORDS and words[-2:-1] != ["of"])  # lines of code
         or words[0] == "id"
         or _IDENTIFIER_NAME.fullmatch("".join(words))
         or fold(name).startswith("n°")
@@ -73,7 +73,10 @@ def _identifier_doubt(name: str, values: Floats, lowest: float, highest: float) 
     if len(values) < (3 if named else _ENOUGH_ROWS) or lowest < 0:
         return None
     if not named and (words[-1] == "num" or _DOUBTFUL_NAME.fullmatch("".join(words))):
-        named = _look_issued(values, lowest, highest)
+        is_long = lowest >= 100_000 and len(f"{lowest:.0f}") == len(f"{highest:.0f}")
+        # Loans and claims come in six-digit amounts as well.
+        is_long = is_long and not re.fullmatch(_COUNTED_TOO, "".join(words))
+        named = is_long or _look_issued(values, lowest, highest)
     unbroken = highest - lowest == len(values) - 1
     if not (named or unbroken) or (values != np.floor(values)).any():
         return None
@@ -88,11 +91,10 @@ def _identifier_doubt(name: str, values: Floats, lowest: float, highest: float) 
 
 
 def _look_issued(values: Floats, lowest: float, highest: float) -> bool:
-    """Whether numbers were handed out in turn: in order, close together, or long and alike."""
+    """Whether numbers were handed out in turn: in order, or close together."""
     ascend = bool((np.diff(values) > 0).all())
     are_close = highest - lowest < max(2 * len(values), lowest / 10)
-    are_long = lowest >= 100_000 and len(f"{lowest:.0f}") == len(f"{highest:.0f}")
-    return ascend or are_close or are_long
+    return ascend or are_close
 
 
 def reason_to_set_aside(column: Column, reading: Reading) -> str | None:

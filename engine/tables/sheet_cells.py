@@ -93,7 +93,8 @@ def _choose_sheet(
     best = None
     for candidate in visible or names:
         sheet = _load(workbook, name, candidate, corners)
-        if sheet.width > 1 and sheet.height > 2:
+        is_one_case = sheet.height == 2 < sheet.width and "" not in sheet.to_python()[0]
+        if is_one_case or (sheet.width > 1 and sheet.height > 2):
             return names, sheet
         if best is None or sheet.width * sheet.height > best.width * best.height:
             best = sheet

@@ -1,7 +1,7 @@
 """Subtotals in any language, above or below their groups, told by their arithmetic."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -29,6 +29,7 @@ _BELOW, _ABOVE = 1, -1  # where a subtotal stands to its group, as a step throug
 class _Match:
     rows: Mask
     odds: float
+    is_unanimous: bool  # several columns agree, and none that is filled doesn't
 
 
 def find_subtotals(body: Body) -> list[Finding]:
@@ -42,7 +43,10 @@ def find_subtotals(body: Body) -> list[Finding]:
             break
         rows, is_sparse = body.data[match.rows], body.lacks_words(match.rows)
         # A report marks all its subtotals alike, so a full row among sparse ones may be data.
-        is_odd = is_sparse | (_has_own_word(body, match.rows) & (is_sparse.mean() <= 0.5))
+        is_marked = has_sum_label(body, rows)
+        if match.is_unanimous:  # one sum alone may be a ledger's payment of the rows above it
+            is_marked |= _has_own_word(body, match.rows)
+        is_odd = is_sparse | (is_marked & (is_sparse.mean() <= 0.5))
         if match.odds < _SURE or 2 * is_odd.sum() <= len(rows):
             return [*findings, Finding(rows, TOTAL, True, is_unsure=True)]
         findings += [
@@ -104,7 +108,7 @@ def _matches(numbers: _Numbers, side: int) -> Iterator[_Match]:
     body = numbers.body
     # One column misses the groups whose sum is 0 there, so a second is asked too.
     chains = [
-        _Match(chain, match.odds)
+        replace(match, rows=chain)
         for chain in islice(_chains(numbers, side), 2)
         if (match := _weigh(numbers, chain[::side], side))
     ]
@@ -115,7 +119,7 @@ def _matches(numbers: _Numbers, side: int) -> Iterator[_Match]:
             return
     for suspects in _odd_rows(body, body.data, side):
         if 0 < suspects.mean() <= 0.5 and (match := _weigh(numbers, suspects[::side], side)):
-            yield _Match(match.rows[::side], match.odds)
+            yield replace(match, rows=match.rows[::side])
 
 
 def _is_promising(numbers: _Numbers, suspects: Mask, side: int) -> bool:
@@ -161,23 +165,25 @@ def _odd_rows(body: Body, rows: Indices, side: int) -> Iterator[Mask]:
 def _weigh(numbers: _Numbers, suspects: Mask, side: int) -> _Match | None:
     """The suspects that agree with their groups. Both masks run in the direction of `side`."""
     votes, stated = np.zeros((2, np.count_nonzero(suspects)), int)
-    odds = 0.0
+    odds, verdicts = 0.0, []
     for column in numbers.columns:
         readings = [values[::side] for values in numbers.readings(column, len(suspects), side)]
         agrees, digits = max((agreement(v, suspects) for v in readings), key=lambda pair: pair[1])
+        if (is_stated := ~np.isnan(readings[0][suspects])).any():
+            verdicts.append(agrees[is_stated].mean() > 0.5)
         if digits > 1:  # among several columns, one does this well by chance
             odds += digits - 1
             votes += agrees
-            stated += ~np.isnan(readings[0][suspects])
+            stated += is_stated
     rows = np.zeros(len(suspects), bool)
     rows[suspects] = (votes > 0) & (2 * votes >= stated)
-    return _Match(rows, odds) if rows.any() else None
+    return _Match(rows, odds, len(verdicts) > 1 and all(verdicts)) if rows.any() else None
 
 
 def _has_own_word(body: Body, chosen: Mask) -> Mask:
-    """Which chosen rows say "total", or have a word that a column of categories otherwise lacks."""
+    """Which chosen rows have a word that a column of categories otherwise lacks."""
     rows, others = body.data[chosen], body.data[~chosen]
-    found, profile = has_sum_label(body, rows), body.profile(others)
+    found, profile = np.zeros(len(rows), bool), body.profile(others)
     for index, column in enumerate(body.columns):
         if profile.shapes[index] is Kind.TEXT and profile.repeats(index):
             cells = body.grid.columns[column]

@@ -227,3 +227,14 @@ def test_a_far_cell_spoils_only_its_own_sheet(tmp_path):
 def test_dates_that_a_spreadsheet_half_converted(tmp_path, urgent):
     rows = [["day", "class"], [date(2024, 5, 1), "a"], ["25/01/2024", "b"]]
     assert "swapped" in urgent(read_table(workbook(tmp_path / "a.xlsx", {"s": rows})))
+
+
+def test_a_first_sheet_of_one_case_is_no_cover_page(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", {"new": [NAMES, ROWS[0]], "old": [NAMES, *ROWS]})
+    assert read_table(path).resolved.sheet == "new"
+
+
+def test_durations_in_parquet_are_seconds(tmp_path):
+    waits = pa.array([60_000, 1_500, None], pa.duration("ms"))
+    pq.write_table(pa.table({"wait": waits, "class": list("aba")}), tmp_path / "a.parquet")
+    assert read_table(tmp_path / "a.parquet").column("wait").values[:2].tolist() == [60, 1.5]

@@ -387,3 +387,23 @@ def test_a_group_whose_sum_is_zero_has_a_subtotal_too(read):
         lines += [f"T{team},A,{bonus},{pay}" for bonus, pay in zip(bonuses, pays, strict=True)]
         lines.append(f"T{team}计,,{sum(bonuses)},{sum(pays)}")
     assert read("\n".join(lines)).column("team").field.categories == ("T0", "T1", "T2", "T3")
+
+
+@pytest.mark.parametrize("doses", [(50, 100, 150), (12, 24, 36), (15, 35, 25)])
+def test_levels_that_come_round_are_no_subtotals(read, urgent, doses):
+    chance = random.Random(3)
+    levels = list(zip(("low", "medium", "high"), doses, strict=True)) * 40
+    rows = [
+        f"{name},{dose},{chance.randint(50, 99)},{chance.choice('ab')}" for name, dose in levels
+    ]
+    table = read("\n".join(["group,dose,weight,result", *rows]))
+    assert (table.row_count, urgent(table)) == (120, "")
+
+
+def test_a_ledgers_payments_are_kept(read):
+    chance, lines = random.Random(4), ["customer,type,amount,result"]
+    for customer in range(12):
+        bills = [chance.randint(1_000, 90_000) for _ in range(3)]
+        entries = [*(("Goods", bill) for bill in bills), ("Payment", sum(bills))]
+        lines += [f"C{customer},{kind},{n},{chance.choice('ab')}" for kind, n in entries]
+    assert read("\n".join(lines)).row_count == 48

@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 
 import numpy as np
+import openpyxl
 import pytest
 
 from engine.tables.matching import read_second
@@ -107,3 +108,17 @@ def test_a_number_that_fits_both_ways_is_asked_about(second):
 def test_a_sign_that_the_training_column_lacked(second):
     assert second([5, 35], ["18%", "7.3%"])[1] == ["18", "7.3"]
     assert second([0.05, 0.35], ["18%"])[1] == ["0.18"]
+    assert second([0.4, 35], ["30%"])[1] == ["30"]
+    assert second([5, 350], ["300%"])[1] == ["300"]
+    assert second([2, 9], ["8%"])[1] == ["8"]
+    assert second([0.02, 1], ["8%"])[1] == ["0.08"]
+
+
+def test_a_workbooks_fractions_stay_fractions_when_one_is_large(read, tmp_path):
+    field = read("x,y\n0.1%,a\n8%,b\n").column("x").field
+    book = openpyxl.Workbook()
+    for row in [("x", "other"), (0.05, "a"), (0.07, "a"), (0.45, "b")]:
+        book.active.append(row)
+    book.save(tmp_path / "new.xlsx")
+    column = read_second(tmp_path / "new.xlsx", [field]).column("x")
+    assert recode(column, field).values.tolist() == [0.05, 0.07, 0.45]
