@@ -15,6 +15,12 @@ from engine.tables.limits import LONGEST_LINE
 from engine.tables.words import nearest
 
 BLOCK = 1_000_000
+# What spreadsheets save in. Given all that it knows, the library takes German for DOS Hebrew.
+_USUAL_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
+    *("gb18030", "big5", "euc-jp"),
+)
 
 
 def find_encoding(path: Path) -> tuple[str, tuple[Notice, ...]]:
@@ -22,9 +28,7 @@ def find_encoding(path: Path) -> tuple[str, tuple[Notice, ...]]:
     import chardet  # slow to import
 
     data = path.read_bytes()
-    # Given every era, the library takes German for DOS Hebrew.
-    era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(data, encoding_era=era, max_bytes=sys.maxsize, prefer_superset=True)
+    found = chardet.detect(data, max_bytes=sys.maxsize, include_encodings=_USUAL_ENCODINGS)
     if (encoding := found["encoding"]) is None:
         raise UserError(f"{path.name} is not a table: it holds neither text nor a workbook.")
     if encoding.lower().startswith("utf") or data.isascii():
