@@ -5,7 +5,6 @@ import sys
 import threading
 import traceback
 from datetime import datetime
-from importlib import metadata
 from pathlib import Path
 from types import TracebackType
 
@@ -22,6 +21,8 @@ def log_path() -> Path:
 
 def details_of(error: BaseException) -> str:
     """Where it happened. An error's message may quote a cell, so only its type is given."""
+    from importlib import metadata  # too slow for the first window
+
     lines = [
         f"{datetime.now():%Y-%m-%d %H:%M:%S}  dtree {metadata.version('dtree')}, "
         f"Python {platform.python_version()}, {platform.system()} {platform.release()}",

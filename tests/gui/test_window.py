@@ -1,6 +1,8 @@
 """The window as a whole: menus, keys, focus, layout and Help."""
 
 import re
+import subprocess
+import sys
 from collections import Counter
 from importlib import resources
 
@@ -255,3 +257,21 @@ def test_the_panels_keep_a_usable_width_in_a_small_window(app):
     for panel in (app.space.grow, app.space.prune):
         assert panel.width() <= panel.parentWidget().width()
     assert app.space.node.width() > 250
+
+
+def test_the_first_window_waits_for_no_slow_import(tmp_path):
+    script = f"""
+import sys
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+from dtree_gui.app import MainWindow
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, {str(tmp_path)!r})
+application, window = QApplication([]), MainWindow()
+window.show()
+application.processEvents()
+print(*sys.modules)
+"""
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    modules = set(loaded.stdout.decode().split())
+    assert "dtree_gui.welcome" in modules
+    assert not modules & {"qtawesome", "numpy", "pandas", "importlib.metadata"}
