@@ -144,6 +144,8 @@ class _Painter(QStyledItemDelegate):
             box.adjusted(0 if index.column() else 5, 0, -4, 0),
             " ".join(index.data().split()),
         )
+        if painter.fontMetrics().horizontalAdvance(text) > box.width() and not is_heading:
+            painter.setFont(theme.scaled_font(0.88))  # a whole name matters more than its weight
         # Long names often differ only at their ends.
         elide = Qt.TextElideMode.ElideRight if is_heading else Qt.TextElideMode.ElideMiddle
         text = painter.fontMetrics().elidedText(text, elide, box.width())
