@@ -7,9 +7,9 @@ from dtree_gui.document import Document
 from dtree_gui.focus import RowFilter
 from dtree_gui.table.column_header import sort_mark
 from dtree_gui.table.grid import Grid
-from dtree_gui.table.tested_answers import answers_in
 from engine.analysis.arranging import Arrangement, Query, Sorting, arrange
 from engine.analysis.row_answers import RowAnswers, answers_for_rows
+from engine.analysis.tested_answers import answers_in
 from engine.phrases import counted, quoted
 from engine.progress import Progress
 

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QAbstractButton, QHeaderView, QToolTip, QWidget
 from dtree_gui import theme
 from dtree_gui.table.model import RowsModel
 from dtree_gui.table.painting import PAD, RIGHT, SMALL, draw_heading_ground, draw_text
-from dtree_gui.table.tested_answers import AnswersWhenUnseen
 from dtree_gui.widgets.basics import describe, tooltip
 from dtree_gui.widgets.tables import Role
 from engine.analysis.row_answers import RowAnswers
+from engine.analysis.tested_answers import AnswersWhenUnseen
 
 TITLE, HELD_OUT, WRONG = "Prediction", "held out", "✗"
 SWATCH = 13

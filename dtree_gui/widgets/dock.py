@@ -35,10 +35,7 @@ class HeightFitter(QObject):
     def __init__(self, window: QMainWindow, dock: Dock, content: QWidget, below: Dock) -> None:
         super().__init__(dock)
         self._window, self._dock, self._content, self._below = window, dock, content, below
-        self._fitted = (
-            0,
-            0,
-        )  # the heights last fitted to; until they change, the user's drag stays
+        self._fitted = (0, 0)  # until these heights change, the user's drag stays
         self._soon = QTimer(self, singleShot=True, interval=0)  # once the layouts are up to date
         self._soon.timeout.connect(self._fit)
         content.installEventFilter(self)

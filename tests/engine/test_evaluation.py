@@ -8,6 +8,8 @@ from engine import Options, UserError
 from engine.analysis.comparison import compare_methods
 from engine.analysis.evaluation import cross_validate
 from engine.analysis.importance import importance
+from engine.analysis.row_answers import answers_for_rows
+from engine.analysis.tested_answers import answers_in
 from engine.analysis.verdict import holdout_sentence, verdict_on
 from engine.learning import auto
 from engine.learning.edits import Change, Edit
@@ -173,3 +175,12 @@ def test_a_chosen_size_is_tested_with_the_method_on_show(monkeypatch):
     monkeypatch.setattr(auto, "grow_and_prune", watched)
     assert verdict_on(study).evaluation
     assert methods == {study.tree.recipe.method}
+
+
+def test_a_tested_rows_probability_leaves_out_the_class_weights():
+    frame = pd.DataFrame({"x": ["new"] * 400 + ["old"] * 600, "target": ["stays"] * 1000})
+    frame.loc[:99, "target"] = "leaves"
+    study = study_table(table_of(frame), Options("id3", class_weight="leaves=9"))
+    tested = answers_in(verdict_on(study).evaluation, answers_for_rows(study, Progress()))
+    assert tested.label(0) == "leaves"
+    assert tested.confidence[:400] == pytest.approx(0.25, abs=0.02)
