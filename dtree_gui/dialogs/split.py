@@ -33,7 +33,7 @@ from engine.model.addresses import address_of
 from engine.model.tree import Node
 from engine.phrases import counted, quoted
 from engine.progress import Progress
-from engine.tables.column_notices import percent_or_fraction
+from engine.tables.column_notices import sign_wanted
 from engine.tables.values import open_percentages, parse_value
 
 LANES = REPORT, CUTS, PREVIEW = "split report", "split cuts", "split preview"
@@ -169,8 +169,7 @@ class SplitDialog(QDialog):
             return replace(edit, group=group)
         text = self.threshold.text().strip()
         if meanings := open_percentages(field, text):
-            doubt = percent_or_fraction(field.name, text, meanings)
-            raise UserError(f"{doubt} Type it with the % sign.")
+            raise UserError(sign_wanted(field.name, text, meanings))
         value = parse_value(field, text)
         if value is None or not math.isfinite(value):
             example = field.format(float(self.charts.curve.cuts[0])) if self.charts.curve else ""

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from dtree_gui.document import Document
-from dtree_gui.widgets.basics import icon_button, plain_label, push_button, show_text
+from dtree_gui.widgets.basics import holds_focus, icon_button, plain_label, push_button, show_text
 from engine.analysis.pruning_steps import decision_text
 from engine.analysis.verdict import holdout_sentence
 from engine.phrases import counted
@@ -69,7 +69,7 @@ class Stepper(QWidget):
 
     def _show(self) -> None:
         study, step, count = self._document.study, self._document.step, self._count
-        takes_focus = self._wanted is not None or _holds_focus(self)
+        takes_focus = self._wanted is not None or holds_focus(self)
         self._wanted = None
         self.start.setText(f"Step through {counted(count, 'decision')}")
         show_text(self.score, holdout_sentence(study) if study and step is not None else "")
@@ -83,7 +83,7 @@ class Stepper(QWidget):
             self.forward.setEnabled(step < count)
             text = decision_text(study.fit, step - 1) if step else "Before any decision."
             self.text.setText(text)
-            if takes_focus and not _holds_focus(self._stepping):
+            if takes_focus and not holds_focus(self._stepping):
                 (self.forward if step < count else self.done).setFocus()
             self.start.hide()
         else:
@@ -91,8 +91,3 @@ class Stepper(QWidget):
             if takes_focus:
                 self.start.setFocus()
             self._stepping.hide()
-
-
-def _holds_focus(part: QWidget) -> bool:
-    focused = part.window().focusWidget()
-    return focused is not None and part.isAncestorOf(focused)

@@ -76,6 +76,12 @@ def describe(widget: QWidget, name: str, tip: str) -> None:
     widget.setToolTip(tooltip(tip))
 
 
+def holds_focus(part: QWidget) -> bool:
+    """Itself or in a child, and also while the window is not the active one."""
+    focused = part.window().focusWidget()
+    return focused is not None and part.isAncestorOf(focused)
+
+
 def push_button(text: str, tip: str, act: Callable[[], object]) -> QPushButton:
     button = QPushButton(caption(text))
     _wire(button, text, tip, act)

@@ -34,9 +34,8 @@ class RowAnswers:
         miss = self.answers[row] - self.truth[row]
         if np.isnan(miss):
             return ""
-        return ("+" if miss > 0 else "−" if miss < 0 else "") + self.study.tree.target.figure(
-            abs(miss)
-        )
+        sign = "+" if miss > 0 else "−" if miss < 0 else ""
+        return sign + self.study.tree.target.figure(abs(miss))
 
     def sentence(self, row: int) -> str:
         tree, detail = self.study.tree, self.detail(row)

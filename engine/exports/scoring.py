@@ -17,14 +17,14 @@ from engine.model.conditions import leaf_rules, rule_text
 from engine.model.prediction import Predictions, beyond_training, mostly_unlike, predict
 from engine.model.tree import Tree
 from engine.notices import Notice
-from engine.phrases import counted, listed, percent, quoted
+from engine.phrases import counted, percent, quoted
 from engine.progress import Progress
 from engine.tables.cells import number_texts, strings
 from engine.tables.column import Column
 from engine.tables.field import SECONDS_PER_DAY, Kind
 from engine.tables.reading import Reading
 from engine.tables.table import Table
-from engine.tables.values import Recoded, parse_value, recode
+from engine.tables.values import Recoded, class_code, recode
 from engine.tables.words import distinct_names
 
 ADDED = ("prediction", "probability", "rule", "note")
@@ -181,11 +181,7 @@ def _doubtful_columns(tree: Tree, asked: list[tuple[Column, Recoded]]) -> Iterat
 def _class_named(tree: Tree, name: str) -> int:
     if tree.is_regression:
         raise UserError(f"{quoted(tree.target.name)} is a number, so it has no probabilities.")
-    code = parse_value(tree.target, name)
-    if code is None or np.isnan(code):
-        known = listed([quoted(label) for label in tree.classes], most=8)
-        raise UserError(f"There is no class {quoted(name)}. There are {known}.")
-    return int(code)
+    return class_code(tree.target, name)
 
 
 def _compared_with_truth(

@@ -10,7 +10,7 @@ from engine.kernels.arrays import Longs
 from engine.learning.dataset import Dataset
 from engine.phrases import counted, listed, quoted
 from engine.tables.table import Table
-from engine.tables.values import parse_value
+from engine.tables.values import class_code, parse_value
 
 LIGHTEST_CLASS, HEAVIEST_CLASS = 0.001, 1_000_000
 MOST_MARKER_VALUES = 10
@@ -101,11 +101,7 @@ def class_weights(dataset: Dataset, rows: Longs, wanted: str | None) -> tuple[fl
         weights[counts > 0] = len(rows) / np.count_nonzero(counts) / counts[counts > 0]
     elif wanted:
         for name, weight in typed_weights(wanted).items():
-            code = parse_value(field, name)
-            if code is None or math.isnan(code):
-                known = listed([quoted(label) for label in field.categories], most=8)
-                raise UserError(f"There is no class {quoted(name)} to weight. There are {known}.")
-            weights[int(code)] = weight
+            weights[class_code(field, name, " to weight")] = weight
     return tuple(weights.tolist())
 
 

@@ -66,13 +66,17 @@ def assumption(name: str, kind: Kind, distinct: Distinct, found: Measured, urgen
     )
 
 
-def percent_or_fraction(name: str, text: str, meanings: tuple[str, str]) -> str:
+def _percent_or_fraction(name: str, text: str, meanings: tuple[str, str]) -> str:
     return f"Is {excerpt(text)} in {quoted(name)} {meanings[0]} or {meanings[1]}?"
+
+
+def sign_wanted(name: str, typed: str, meanings: tuple[str, str]) -> str:
+    return f"{_percent_or_fraction(name, typed, meanings)} Type it with the % sign."
 
 
 def open_scale(name: str, text: str, meanings: tuple[str, str]) -> Notice:
     return Notice(
-        f"{percent_or_fraction(name, text, meanings)} The tree learnt from percentages. "
+        f"{_percent_or_fraction(name, text, meanings)} The tree learnt from percentages. "
         "Write the column with % signs, and save the file again.",
         urgent=True,
     )

@@ -82,14 +82,17 @@ def _mark_by_separator(readings: Readings, separator: str | None) -> str | None:
     return ","
 
 
-def magnitudes_of(values: Floats) -> tuple[int, int] | None:
-    """The powers of ten of the smallest and the largest number, zeros and signs aside."""
+def extreme_sizes(values: Floats) -> tuple[float, float] | None:
+    """The smallest and the largest number, zeros and signs aside."""
     sizes = np.abs(values)
-    largest = np.fmax.reduce(sizes, initial=0)
-    if not largest:
-        return None
-    smallest = sizes.min(where=sizes > 0, initial=largest)
-    return math.floor(math.log10(smallest)), math.floor(math.log10(largest))
+    largest = float(np.fmax.reduce(sizes, initial=0))
+    return (float(sizes.min(where=sizes > 0, initial=largest)), largest) if largest else None
+
+
+def magnitudes_of(values: Floats) -> tuple[int, int] | None:
+    """The powers of ten of `extreme_sizes`."""
+    ends = extreme_sizes(values)
+    return (math.floor(math.log10(ends[0])), math.floor(math.log10(ends[1]))) if ends else None
 
 
 def mark_by_size(readings: Readings, field: Field) -> str | None:

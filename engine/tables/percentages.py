@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.tables.cells import Distinct, Floats, Mask, matches, number_texts, to_numpy
+from engine.tables.conventions import extreme_sizes
 from engine.tables.field import Field, Kind
 
 _SIGN = "[%％]"
@@ -35,11 +36,9 @@ def is_in_percent(distinct: Distinct, values: Floats) -> bool:
 
 
 def range_of(values: Floats) -> tuple[float, float] | None:
-    """The smallest and the largest size but zero; rounded, as a tree without rows keeps them."""
-    sizes = np.abs(values)
-    largest = float(np.fmax.reduce(sizes, initial=0))
-    smallest = float(sizes.min(where=sizes > 0, initial=largest))
-    return (float(f"{smallest:.2g}"), float(f"{largest:.2g}")) if largest else None
+    """`extreme_sizes`, rounded, as a tree without rows keeps them."""
+    ends = extreme_sizes(values)
+    return (float(f"{ends[0]:.2g}"), float(f"{ends[1]:.2g}")) if ends else None
 
 
 def shifted(values: Floats, places: int) -> Floats:

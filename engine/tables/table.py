@@ -241,8 +241,7 @@ def _edited(column: Column, texts: dict[int, str]) -> Untyped:
         if field.kind in (Kind.NUMBER, Kind.DATE):
             value = parse_value(replace(field, has_time=True), text)
             if meanings := open_percentages(field, text):
-                question = say.percent_or_fraction(field.name, text, meanings)
-                raise UserError(f"{question} Type it with the % sign.")
+                raise UserError(say.sign_wanted(field.name, text, meanings))
             if value is None:
                 hint = " Write it as 2024-01-31." if field.kind is Kind.DATE else ""
                 raise UserError(

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.errors import UserError
+from engine.phrases import listed, quoted
 from engine.progress import Progress
 from engine.tables.categories import CategoryFinder
 from engine.tables.cells import Distinct, Floats, Mask, strings
@@ -39,6 +41,15 @@ def parse_value(field: Field, text: str) -> float | None:
         mark = "." if field.percent_range else mark_by_size(readings, field) or mark
     values, blank = _measure(distinct, field, Conventions(mark, field.date_order, (Kind.NUMBER,)))
     return float(values[0]) if blank[0] or not np.isnan(values[0]) else None
+
+
+def class_code(target: Field, name: str, purpose: str = "") -> int:
+    """`purpose` completes "There is no class X", as " to weight" does."""
+    code = parse_value(target, name)
+    if code is None or np.isnan(code):
+        known = listed([quoted(label) for label in target.categories], most=8)
+        raise UserError(f"There is no class {quoted(name)}{purpose}. There are {known}.")
+    return int(code)
 
 
 def open_percentages(field: Field, text: str) -> tuple[str, str] | None:

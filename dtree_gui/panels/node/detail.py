@@ -17,7 +17,7 @@ from engine.analysis.working import working_of
 class CandidateDetail(QWidget):
     def __init__(self, document: Document, shaping: Shaping) -> None:
         super().__init__()
-        self._document, self._shaping = document, shaping
+        self._document = document
         self._candidate: Candidate | None = None
         self.title, self.outcome = plain_label(bold=True), plain_label()
         self.use = push_button(

@@ -12,6 +12,7 @@ from dtree_gui.widgets.basics import (
     action,
     describe,
     fill,
+    holds_focus,
     plain_label,
     scrolling,
     show_text,
@@ -128,7 +129,7 @@ class NodePanel(QWidget):
         shown = report if report and report.candidates and not is_settled else None
         self.report, study = report, self._document.study
         self.sentence.setText(sentence)
-        if self.detail.isAncestorOf(self.window().focusWidget() or self):
+        if holds_focus(self.detail):
             self.table.setFocus()  # or it would fall to the next panel
         self.detail.show_candidate(None, None)
         self.table.show_report(shown)

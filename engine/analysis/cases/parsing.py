@@ -26,7 +26,7 @@ from engine.analysis.cases.vocabulary import (
     read_value,
 )
 from engine.phrases import listed, quoted
-from engine.tables.column_notices import percent_or_fraction
+from engine.tables.column_notices import sign_wanted
 from engine.tables.field import Kind
 from engine.tables.values import open_percentages
 from engine.tables.words import NUMBER_BLANKS, excerpt, fold
@@ -276,7 +276,7 @@ class _Reader:
         field, text = self.words.fields[column], unquoted(text)
         if not (meanings := open_percentages(field, text)):
             return None
-        problem = f"{percent_or_fraction(field.name, text, meanings)} Type it with the % sign."
+        problem = sign_wanted(field.name, text, meanings)
         choices = tuple(self.words.named(column, meaning) for meaning in meanings)
         return Part(span, column, problem=problem, choices=choices, by_position=True)
 
