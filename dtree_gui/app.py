@@ -37,7 +37,7 @@ def main() -> int:
     assert isinstance(app, QApplication)
     app.setApplicationName("dtree")
     app.setDesktopFileName("dtree")
-    theme.follow_system(app)
+    theme.start(app)
     sys.setswitchinterval(SWITCH_INTERVAL)
     window = MainWindow()
     faults.install(window)

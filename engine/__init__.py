@@ -17,6 +17,7 @@ _HOMES = {
     "score_table": "engine.api.segments",
     "segment_table": "engine.api.segments",
     "suggest_bands": "engine.api.trees",
+    "summarize": "engine.api.trees",
     "validate": "engine.api.trees",
     "with_segment": "engine.api.segments",
 }

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from decimal import Decimal
 
 NO_MONEY = 1e-9  # less is what rounding leaves of sums that cancel
 
@@ -16,7 +17,7 @@ def counted(number: float, noun: str, plural: str | None = None) -> str:
     return f"{figure} {noun if figure == '1' else plural or noun + 's'}"
 
 
-def percent(share: float, decimals: int = 0) -> str:
+def percent(share: float, decimals: int) -> str:
     """Never rounds to 0% or 100%, which would claim that there is no exception."""
     step = 10.0**-decimals
     if 1e-9 < share * 100 <= step / 2:
@@ -28,7 +29,13 @@ def percent(share: float, decimals: int = 0) -> str:
 
 def figure(number: float) -> str:
     """A computed quantity such as a mean or an error, to about four digits."""
-    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else in_digits(number, 4)
+
+
+def in_digits(number: float, digits: int) -> str:
+    """To so many significant digits, and without an exponent unless it would take ten zeros."""
+    text = f"{number:,.{digits}g}"
+    return f"{Decimal(text):,f}" if "e" in text and 1e-10 <= abs(number) < 1e15 else text
 
 
 def rate_text(rate: float) -> str:
@@ -45,7 +52,7 @@ def money_text(
     size = abs(amount) if abs(amount) >= NO_MONEY else 0.0
     if decimals is None and size >= 10 ** (digits - 1):
         decimals = 0
-    text = f"{size:,.{digits}g}" if decimals is None else f"{size:,.{decimals}f}"
+    text = in_digits(size, digits) if decimals is None else f"{size:,.{decimals}f}"
     if size == 0 or (decimals is not None and round(size, decimals) == 0):
         return text
     return f"−{text}" if amount < 0 else f"+{text}" if signed else text
@@ -61,6 +68,12 @@ def score_text(score: float, extra_digits: int = 0) -> str:
 
 def quoted(text: str) -> str:
     return f"“{text}”"
+
+
+def sentence_case(text: str) -> str:
+    """A name such as pH or n_visits stays as it is."""
+    first = text.partition(" ")[0]
+    return text[:1].upper() + text[1:] if first.isalpha() and first.islower() else text
 
 
 def clipped(text: str, most: int) -> str:

@@ -5,16 +5,23 @@ from dataclasses import dataclass, replace
 
 from dtree_gui.canvas.camera import DETAIL_ZOOM, LARGEST_FIT
 from dtree_gui.canvas.lettering import Lettering
-from engine.browse.folding import Folding, heaviest_first, inner_below, live_inner
+from engine.browse.folding import (
+    Folding,
+    inner_below,
+    live_inner,
+    most_telling_first,
+    paths_to_findings,
+)
 from engine.drawing.cards import LABEL_SPANS, MOST_CATEGORIES, CardMaker, Style, shows_rates
 from engine.drawing.scene import LEAST_BEND, ROOMY_BEND, Scene, SceneDraft, Size, scene_of
 from engine.model.conditions import with_exact_cuts
 from engine.model.graph import to_networkx
 from engine.model.tree import Tree
+from engine.model.tree_shape import ROOT
 from engine.progress import Progress
 
 READABLE_ZOOM = 0.82
-WHOLE_TREE_ZOOM = 0.72  # seeing all of a tree is worth slightly smaller letters
+WHOLE_TREE_ZOOM = 0.72  # seeing all of a tree, or its findings, is worth slightly smaller letters
 MOST_OPENING_NODES = 110
 MOST_MISFITS = 6
 MOST_SPREAD = 1.4
@@ -91,18 +98,20 @@ def _bend(draft: SceneDraft, room: Size) -> float:
 
 
 class _Opener:
-    """Tries foldings of the heaviest part of a tree against the room."""
+    """Tries foldings of a tree against the room: its findings first, then what tells the most."""
 
     def __init__(self, wish: SceneRequest, text: Lettering) -> None:
         self._wish, self._top = wish, wish.folding.top
         tree = wish.tree
-        self._order = heaviest_first(tree, self._top, MOST_OPENING_NODES)
+        self._order = most_telling_first(tree, self._top, MOST_OPENING_NODES)
+        self._paths = paths_to_findings(tree, bool(wish.style.rates)) if self._top == ROOT else []
         self._with_ghosts: set[int] = set()
         if wish.style.ghosts is not False and tree.is_cut.any():
             everything = inner_below(tree, self._top, MOST_OPENING_NODES, ghosts=True)
             if tree.branch_count[everything].sum() <= MOST_OPENING_NODES / 2:
                 self._with_ghosts = set(everything.tolist())
-        graph = to_networkx(tree, {*self._order, *self._with_ghosts}, self._top, MOST_CATEGORIES)
+        tried = self._with_ghosts.union(self._order, *self._paths)
+        graph = to_networkx(tree, tried, self._top, MOST_CATEGORIES)
         self._maker = CardMaker(tree, graph, bool(wish.style.rates), text)
         self._zooms: dict[Hashable, float] = {}  # the same foldings are asked for again
 
@@ -133,15 +142,20 @@ class _Opener:
         """How much of the tree can be read at once."""
         opened = self._opening(style)
         rows = self._wish.tree.row_counts[list(opened)].sum()
+        rows *= 1 + sum(opened.issuperset(path) / 2**n for n, path in enumerate(self._paths))
         return rows * min(self._zoom(opened, style) / WHOLE_TREE_ZOOM, 1.0) ** 2
 
     def _opening(self, style: Style) -> set[int]:
-        if self._zoom(set(self._order), style) >= WHOLE_TREE_ZOOM:
-            return set(self._order)
+        everything = set(self._order).union(*self._paths)
+        if self._zoom(everything, style) >= WHOLE_TREE_ZOOM:
+            return everything
         opened, misfits = set(self._order[:1]), 0
+        for path in self._paths:
+            if self._zoom(opened.union(path), style) >= WHOLE_TREE_ZOOM:
+                opened.update(path)
         least = min(READABLE_ZOOM, self._zoom(opened, style))
         for node in self._order[1:]:
-            if self._wish.tree.parent[node] not in opened:
+            if node in opened or self._wish.tree.parent[node] not in opened:
                 continue
             if self._zoom(opened | {node}, style) >= least:
                 opened.add(node)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 from dtree_gui.canvas.lettering import Face
 from dtree_gui.widgets.basics import caption, describe, plain_label
 from dtree_gui.widgets.layouts import hbox
-from engine.model.conditions import branch_condition
+from engine.model.conditions import edge_condition
 from engine.model.node import Node
 from engine.model.tree_shape import ROOT
 
@@ -41,7 +41,7 @@ class Breadcrumb(QWidget):
         for node in path[-MOST_STEPS:]:
             if node.parent and (split := node.parent.split):
                 self._add(
-                    branch_condition(split, node.branch).text(3),
+                    edge_condition(split, node).text(3),
                     node.id,
                     split.breaks is not None,
                 )

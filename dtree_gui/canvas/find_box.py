@@ -15,7 +15,7 @@ LANE = "find in tree"
 
 
 class FindBox(QWidget):
-    """Typing marks the matches; Return selects them in turn."""
+    """Out of sight until it is asked for. Typing marks the matches; Return selects them in turn."""
 
     found = Signal(object)  # node ids
     left = Signal()
@@ -26,19 +26,25 @@ class FindBox(QWidget):
         self._matches: Longs = np.empty(0, np.int64)
         self._current: int | None = None
         self._owed_step = 0  # asked for before the matches arrived
-        self.field = QLineEdit(placeholderText="Find", clearButtonEnabled=True)
-        self.field.setFixedWidth(self.fontMetrics().height() * 6)
-        tip = "Find a column, a value or an answer. Return goes to the next match."
+        self.field = QLineEdit(placeholderText="Find in the tree", clearButtonEnabled=True)
+        self.field.setFixedWidth(self.fontMetrics().height() * 8)
+        tip = "Find a column, a value or an answer. Return goes to the next; Esc ends."
         describe(self.field, "Find in the tree", tip)
         self.count = plain_label(muted=True, wrap=False)
         hbox(self.count, self.field, on=self, margins=(0, 0, 4, 0))
         self.field.textChanged.connect(self._search)
         document.tree_changed.connect(self._search)
-        document.opened.connect(self.field.clear)
+        document.opened.connect(self._end)
+        self.hide()
 
     def begin(self) -> None:
+        self.show()
         self.field.setFocus()
         self.field.selectAll()
+
+    def _end(self) -> None:
+        self.field.clear()
+        self.hide()
 
     def _search(self) -> None:
         tree, query, jobs = self._document.tree, self.field.text(), self._document.jobs
@@ -70,7 +76,7 @@ class FindBox(QWidget):
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._step(-1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
         elif event.key() == Qt.Key.Key_Escape:
-            self.field.clear()
             self.left.emit()
+            self._end()
         else:
             event.ignore()

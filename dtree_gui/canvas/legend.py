@@ -45,7 +45,7 @@ class Legend(QWidget):
         return [
             (
                 face.shortened(target.classes[code], LONGEST_NAME_LISTED),
-                class_colour(code, target.class_of_interest),
+                class_colour(code, target.orange_class),
             )
             for code in target.field.display_order()[:MOST_CLASSES_LISTED]
         ]

@@ -49,8 +49,14 @@ class Picture:
         self._handout, self._part = handout, part
 
     @cached_property
+    def _with_findings(self) -> Handout:
+        """A picture doesn't wait for a test that is still running."""
+        handout = self._handout
+        return handout.tested(Progress()) if handout.verdict or not handout.study else handout
+
+    @cached_property
     def _in_own_font(self) -> Drawing:
-        return picture_of(self._handout, self._part, Progress(), Face)
+        return picture_of(self._with_findings, self._part, Progress(), Face)
 
     def image(self) -> QImage:
         page = self._in_own_font
@@ -79,7 +85,7 @@ class Picture:
         return bytes(buffer.data().data())
 
     def svg(self) -> bytes:
-        return svg_of(picture_of(self._handout, self._part, Progress())).encode()
+        return svg_of(picture_of(self._with_findings, self._part, Progress())).encode()
 
     def pdf(self) -> bytes:
         page = self._in_own_font

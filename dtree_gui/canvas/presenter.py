@@ -32,7 +32,7 @@ class Presenter(QObject):
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
-        self._document, self._class_of_interest = document, document.selection
+        self._document, self._selection = document, document.selection
         self.canvas = canvas = Canvas(self._explain)
         self.tree: Tree | None = None  # lags behind the document's while the canvas is hidden
         self.folding, self.style = Folding(), Style()
@@ -47,8 +47,8 @@ class Presenter(QObject):
         self._pause.timeout.connect(self._fill_room)
         document.opened.connect(self._forget)
         document.tree_changed.connect(self._follow_tree)
-        self._class_of_interest.node_changed.connect(self._follow_selection)
-        self._class_of_interest.lit_changed.connect(self._follow_case)
+        self._selection.node_changed.connect(self._follow_selection)
+        self._selection.lit_changed.connect(self._follow_case)
         canvas.chosen.connect(self._choose)
         canvas.toggled.connect(self._toggle_card)
         canvas.walked.connect(self._walk)
@@ -62,28 +62,28 @@ class Presenter(QObject):
 
     def catch_up(self) -> None:
         """With whatever changed while the canvas was hidden."""
-        is_new_selection = self._class_of_interest.node != self._selected and self._is_chosen_anew()
+        is_new_selection = self._selection.node != self._selected and self._is_chosen_anew()
         if self.tree is not self._document.tree or self.tree is None:
             self._take_tree()
         scene = self.scene
-        if self._class_of_interest.lit != self._case or (
-            scene and scene.style.exact != self._class_of_interest.fractional
+        if self._selection.lit != self._case or (
+            scene and scene.style.exact != self._selection.fractional
         ):
             self._follow_case()
-        if is_new_selection and self._class_of_interest.node:
-            self._reveal(self._class_of_interest.node)
+        if is_new_selection and self._selection.node:
+            self._reveal(self._selection.node)
 
     def wish(self, tree: Tree) -> SceneRequest:
         sideways = self._sideways if self.style.sideways is None else self.style.sideways
-        style = replace(self.style, sideways=sideways, exact=self._class_of_interest.fractional)
+        style = replace(self.style, sideways=sideways, exact=self._selection.fractional)
         if style.ghosts is None and self._document.step is None and not tree.is_for_teaching:
             style = replace(style, ghosts=False)
         return SceneRequest(tree, self.folding, style, self._room, self._lit)
 
     def restyle(self, style: Style) -> None:
-        node, self.style = self._class_of_interest.node, style
+        node, self.style = self._selection.node, style
         if style.ghosts is False and node and node.is_ghost:
-            self._class_of_interest.select(next(above.id for above in node.path if above.is_cut))
+            self._selection.select(next(above.id for above in node.path if above.is_cut))
         if style.merged and node:
             self.folding = self.folding.after(Move.REVEAL, node)
         self._rebuild(self._anchor())
@@ -126,7 +126,7 @@ class Presenter(QObject):
 
     def _take_tree(self) -> None:
         old, new = self.tree, self._document.tree
-        anchor, before, node = self._anchor(), self._selected, self._class_of_interest.node
+        anchor, before, node = self._anchor(), self._selected, self._selection.node
         was_drawn = self.canvas.scene is not None and self.canvas.marks.selected is not None
         self.tree, self._selected, self._lit = new, node, frozenset()
         self._keeps_view = self.canvas.is_moved and (self._keeps_view or bool(self._case))
@@ -151,7 +151,7 @@ class Presenter(QObject):
 
     def _is_chosen_anew(self) -> bool:
         """Whether the selection is another node, and not the same one in another tree."""
-        before, node = self._selected, self._class_of_interest.node
+        before, node = self._selected, self._selection.node
         return not (before and node and counterpart(before, node.tree)[0] == node)
 
     def _follow_size(self) -> None:
@@ -169,7 +169,7 @@ class Presenter(QObject):
             self._rebuild(self._anchor())
 
     def _follow_selection(self) -> None:
-        node = self._class_of_interest.node
+        node = self._selection.node
         if node and node != self._selected and node.tree is self.tree and self.canvas.isVisible():
             self._reveal(node)
 
@@ -188,17 +188,14 @@ class Presenter(QObject):
         self._rebuild(self._anchor(), lambda: self._scroll_to([node.id]))
 
     def _follow_case(self) -> None:
-        scene, shares = self.scene, self._class_of_interest.lit
+        scene, shares = self.scene, self._selection.lit
         if not (scene and self.canvas.isVisible()):
             return
         self._case, needed = shares, lit_branches(scene.tree, shares)
         then = self._highlight if self._keeps_view else self._scroll_to_case
         self._keeps_view = self._keeps_view and not shares
         drawn = [position for node in needed if (position := scene.find(node)) is not None]
-        if (
-            all(map(scene.children, drawn))
-            and scene.style.exact == self._class_of_interest.fractional
-        ):
+        if all(map(scene.children, drawn)) and scene.style.exact == self._selection.fractional:
             self._highlight()
             then()
             return
@@ -227,7 +224,7 @@ class Presenter(QObject):
     def _choose(self, position: int) -> None:
         if self.scene:
             self._selected = None  # so that choosing it again still brings it into view
-            self._class_of_interest.select(int(self.scene.ids[position]))
+            self._selection.select(int(self.scene.ids[position]))
 
     def _toggle_card(self, position: int) -> None:
         if not (scene := self.scene):
@@ -236,8 +233,8 @@ class Presenter(QObject):
         if len(card.nodes) > 1:
             self._move(Move.REVEAL, node)
         elif scene.children(position):
-            if self._class_of_interest.node and node in self._class_of_interest.node.path[:-1]:
-                self._class_of_interest.select(node.id)
+            if self._selection.node and node in self._selection.node.path[:-1]:
+                self._selection.select(node.id)
             self._move(Move.FOLD, node)
         elif node.branches:
             self._move(Move.UNFOLD, node)
@@ -253,7 +250,7 @@ class Presenter(QObject):
         self._rebuild(anchor, lambda: self._scroll_to(shown))
 
     def _walk(self, across: int, deeper: int) -> None:
-        scene, node = self.scene, self._class_of_interest.node
+        scene, node = self.scene, self._selection.node
         if not (scene and node):
             return
         here = there = nearest_drawn(scene, node)
@@ -263,7 +260,7 @@ class Presenter(QObject):
             there = max(children, key=lambda child: scene.rows[child])
         elif deeper and scene.cards[here].is_folded:
             below = scene.tree.node(scene.ids[here]).branches
-            self._class_of_interest.select(max(below, key=lambda child: child.rows).id)
+            self._selection.select(max(below, key=lambda child: child.rows).id)
             return
         elif (
             0 <= here + across < len(scene.cards)
@@ -321,9 +318,9 @@ class Presenter(QObject):
         self.changed.emit()
 
     def _highlight(self) -> None:
-        scene, node = self.scene, self._class_of_interest.node
+        scene, node = self.scene, self._selection.node
         if scene and node:
-            selected, lit = scene.find(node.id), lit_shares(scene, self._class_of_interest.lit)
+            selected, lit = scene.find(node.id), lit_shares(scene, self._selection.lit)
             self.canvas.highlight(Highlights(selected, None, lit, scene.position_of[self._found]))
             self.canvas.setAccessibleDescription(
                 "" if selected is None else self._explain(selected)

@@ -5,22 +5,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from dtree_gui.canvas.canvas import ZOOM_STEP
 from dtree_gui.canvas.presenter import Presenter
 from dtree_gui.state.document import Document
-from dtree_gui.widgets import theme
-from dtree_gui.widgets.basics import action, caption
+from dtree_gui.widgets.basics import action
 from engine.browse.folding import EVERY_LEVEL
 from engine.model.node import Node
 from engine.model.tree_shape import ROOT
 from engine.phrases import counted
 
 Keys = QKeySequence.StandardKey
-MOST_LEVELS_LISTED = 10
+MOST_LEVELS_LISTED = 4
 
 
 class TreeCommands(QObject):
@@ -40,7 +39,7 @@ class TreeCommands(QObject):
             Keys.ZoomOut,
             "magnify-minus-outline",
         )
-        self.find = make("Fi&nd in Tree", find, Keys.Find)
+        self.find = make("Fi&nd in Tree", find)
         self.sideways = self._switch(
             "Left to Ri&ght", "sideways", "file-tree-outline", "Draw the tree from left to right"
         )
@@ -59,10 +58,11 @@ class TreeCommands(QObject):
             "Focus on This S&ubtree", self._on_node(lambda node: presenter.focus_on(node.id))
         )
         self.whole_tree = make("Back to the &Whole Tree", lambda: presenter.focus_on(ROOT))
-        self.depth_menu = self._menu(
-            view, "Show &Depth", "arrow-expand-vertical", self._list_depths
-        )
-        self.colour_menu = self._menu(view, "Colour B&y", "palette-outline", self._list_colours)
+        self.depth_menu = QMenu("Show &Depth", view)
+        self.depth_menu.aboutToShow.connect(self._list_depths)
+        self._depths = QActionGroup(self)
+        tip = "Show the rate of the class that you are looking for, in place of each answer"
+        self.rates = self._switch("Show &Rates", "rates", "palette-outline", tip)
         self.on_node = [self.fold, self.unfold_all, self.focus_here, self.whole_tree]
         presenter.changed.connect(self._enable)
         document.selection.node_changed.connect(self._enable)
@@ -97,44 +97,19 @@ class TreeCommands(QObject):
         switch.setIconVisibleInMenu(False)  # it would hide the tick
         return switch
 
-    def _menu(self, view: QWidget, title: str, icon: str, fill: Callable[[], None]) -> QMenu:
-        menu = QMenu(title, view)
-        menu.setIcon(theme.icon(icon))
-        menu.aboutToShow.connect(fill)
-        return menu
-
-    def _list(
-        self,
-        menu: QMenu,
-        choices: dict[int | None, str],
-        current: int | None,
-        choose: Callable[[int | None], None],
-    ) -> None:
-        menu.clear()
-        group = menu.findChild(
-            QActionGroup, options=Qt.FindChildOption.FindDirectChildrenOnly
-        ) or QActionGroup(menu)
-        for value, text in choices.items():
-            entry = action(menu, caption(text), partial(self._in_view, partial(choose, value)))
-            entry.setCheckable(True)
-            entry.setChecked(value == current)
-            menu.addAction(group.addAction(entry))
-
     def _list_depths(self) -> None:
         tree, presenter = self._document.tree, self._presenter
         depths = range(1, min(tree.depth if tree else 0, MOST_LEVELS_LISTED + 1))
         choices: dict[int | None, str] = {None: "As Much as Is Readable"}
         choices |= {depth: counted(depth, "Level") for depth in depths}
         choices[EVERY_LEVEL] = "Everything"
-        self._list(self.depth_menu, choices, presenter.folding.depth, presenter.show_depth)
-
-    def _list_colours(self) -> None:
-        tree, face = self._document.tree, self._presenter.canvas.text.label
-        choices: dict[int | None, str] = {False: "Answer"}
-        if tree and tree.target.name_of_interest:
-            choices[True] = f"Rate of {face.shortened(tree.target.name_of_interest, 260)}"
-        current = scene.style.rates if (scene := self._presenter.scene) else None
-        self._list(self.colour_menu, choices, current, lambda rates: self._restyle(rates=rates))
+        self.depth_menu.clear()
+        for depth, text in choices.items():
+            show = partial(self._in_view, partial(presenter.show_depth, depth))
+            entry = action(self.depth_menu, text, show)
+            entry.setCheckable(True)
+            entry.setChecked(depth == presenter.folding.depth)
+            self.depth_menu.addAction(self._depths.addAction(entry))
 
     def _enable(self) -> None:
         tree, node, scene = (
@@ -142,14 +117,23 @@ class TreeCommands(QObject):
             self._document.selection.node,
             self._presenter.scene,
         )
-        for each in (self.fit, self.zoom_in, self.zoom_out, self.find, self.sideways, self.merged):
+        for each in (
+            self.fit,
+            self.zoom_in,
+            self.zoom_out,
+            self.find,
+            self.sideways,
+            self.merged,
+            self.rates,
+        ):
             each.setEnabled(tree is not None)
         self.depth_menu.menuAction().setEnabled(tree is not None)
-        self.colour_menu.menuAction().setEnabled(bool(tree and tree.target.choices))
+        self.rates.setVisible(tree is None or bool(tree.target.choices))
         self.ghosts.setEnabled(tree is not None and bool(tree.is_cut.any()))
         if scene:
             self.sideways.setChecked(scene.sideways)
             self.ghosts.setChecked(bool(scene.style.ghosts) and self.ghosts.isEnabled())
+            self.rates.setChecked(bool(scene.style.rates))
             self.merged.setChecked(scene.style.merged)
         top = self._presenter.folding.top
         position = scene.find(node.id) if scene and node else None

@@ -13,7 +13,9 @@ from dtree_gui.canvas.picture import Picture, part_in_view
 from dtree_gui.canvas.presenter import Presenter
 from dtree_gui.canvas.tree_commands import TreeCommands
 from dtree_gui.state.document import Document
-from dtree_gui.widgets.basics import action_button
+from dtree_gui.widgets import theme
+from dtree_gui.widgets.basics import Entries, action_button, fill
+from dtree_gui.widgets.headline import Headline
 from dtree_gui.widgets.layouts import hbox, vbox
 from engine.drawing.page_fitting import TreePart
 from engine.errors import UserError
@@ -29,10 +31,10 @@ class TreeView(QWidget):
         self.legend, self.find_box = Legend(canvas.text), FindBox(document)
         self.breadcrumb = Breadcrumb(canvas.text.label)
         self.commands = commands = TreeCommands(self, document, presenter, self.find_box.begin)
-        self.view_actions: list[QAction | QMenu | None] = [
-            *(commands.fit, commands.zoom_in, commands.zoom_out, commands.find, None),
-            *(commands.depth_menu, *commands.on_node, None),
-            *(commands.sideways, commands.ghosts, commands.merged, commands.colour_menu),
+        self.zoom_actions = [commands.fit, commands.zoom_in, commands.zoom_out]
+        self.looks: Entries = [
+            *(commands.depth_menu, commands.focus_here, commands.whole_tree, None),
+            *(commands.sideways, commands.ghosts, commands.merged, commands.rates),
         ]
         self.background_actions = [
             commands.fit,
@@ -40,7 +42,8 @@ class TreeView(QWidget):
             commands.whole_tree,
         ]
         self.node_menu = QMenu(self)
-        vbox(self._controls(), self.breadcrumb, (canvas, 1), on=self, spacing=0)
+        self.headline = Headline(document)
+        vbox(self.headline, self._controls(), self.breadcrumb, (canvas, 1), on=self, spacing=0)
         presenter.changed.connect(self._follow_scene)
         canvas.menu_wanted.connect(self._show_menu)
         self.breadcrumb.chosen.connect(presenter.focus_on)
@@ -56,7 +59,9 @@ class TreeView(QWidget):
             presenter.catch_up()
         style = replace(presenter.wish(tree).style, sideways=presenter.style.sideways, ghosts=False)
         is_finished = document.study is not None and document.study.tree is tree
-        return Handout(tree, document.study, document.verdict if is_finished else None, style)
+        return Handout(
+            tree, document.study, document.verdict if is_finished else None, style, document.spec
+        )
 
     def picture(self, whole: bool) -> Picture:
         """Every node unfolded and no ghosts, or else the part in view."""
@@ -75,8 +80,13 @@ class TreeView(QWidget):
 
     def _controls(self) -> QHBoxLayout:
         commands = self.commands
-        views = commands.depth_menu.menuAction(), commands.sideways, commands.ghosts
-        buttons = map(_button, (*views, commands.zoom_out, commands.zoom_in, commands.fit))
+        menu = QMenu(
+            "How the Tree Is Drawn", self, icon=theme.icon("tune-variant"), toolTipsVisible=True
+        )
+        fill(menu, [commands.find, None, *self.looks])
+        buttons = map(
+            _button, (menu.menuAction(), commands.zoom_out, commands.zoom_in, commands.fit)
+        )
         return hbox((self.legend, 1), self.find_box, *buttons, margins=(8, 1, 2, 1), spacing=0)
 
     def _follow_scene(self) -> None:

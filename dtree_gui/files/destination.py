@@ -1,14 +1,18 @@
 """Asking where a file should go."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from dtree_gui.state import preferences
 from dtree_gui.state.document import Document
 
 Button = QMessageBox.StandardButton
+RUNNABLE = ".py", ".sql"
 
 
 def question(parent: QWidget, text: str, detail: str, buttons: Button) -> QMessageBox:
@@ -26,6 +30,23 @@ def suggested_path(document: Document, ending: str) -> Path:
     if known:
         return known.with_name(known.stem + ending)
     return preferences.last_folder() / ((Path(source.name).stem if source else "tree") + ending)
+
+
+def export_path(document: Document, ending: str) -> Path:
+    """As `suggested_path`, but where the last export went."""
+    path = suggested_path(document, ending)
+    return (preferences.export_folder() or path.parent) / path.name
+
+
+def offers_to_open(path: Path) -> list[tuple[str, Callable[[], object]]]:
+    """Not a script or a query, which opening might run."""
+    places = {"Open": path, "Show Folder": path.parent}
+    if path.suffix.lower() in RUNNABLE:
+        del places["Open"]
+    return [
+        (label, partial(QDesktopServices.openUrl, QUrl.fromLocalFile(place.absolute())))
+        for label, place in places.items()
+    ]
 
 
 def ask_destination(

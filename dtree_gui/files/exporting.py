@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from dtree_gui.canvas.picture import Picture
 from dtree_gui.canvas.tree_view import TreeView
-from dtree_gui.files.destination import ask_destination, files_of, suggested_path
+from dtree_gui.files.destination import ask_destination, export_path, files_of
 from dtree_gui.files.report_pages import report_pdf
 from dtree_gui.files.scorer_dialog import ScorerDialog
 from dtree_gui.files.scoring_dialog import ScoringDialog
@@ -37,7 +37,7 @@ class Exporting(QObject):
     ) -> None:
         super().__init__(window)
         self._window, self._document, self._tree_view = window, document, tree_view
-        tip = "Add the tree's prediction to each row of another file"
+        tip = "Answer every row of another file, and see whether the segments still hold there"
         self.score_action = action(
             self, "S&core a File…", self.choose_file_to_score, None, "table-check", tip
         )
@@ -73,20 +73,16 @@ class Exporting(QObject):
         for each in (self.menu.menuAction(), self.score_action, self.copy_picture):
             each.setEnabled(is_ready)
 
-    def try_later_file(self) -> None:
-        self.choose_file_to_score(is_later=True)
-
-    def choose_file_to_score(self, is_later: bool = False) -> None:
-        title = "Try a Later File" if is_later else "Score a File"
+    def choose_file_to_score(self) -> None:
         kinds, folder = f"Tables ({TABLE_PATTERNS});;All files (*)", preferences.last_folder()
-        name, _ = QFileDialog.getOpenFileName(self._window, title, str(folder), kinds)
+        name, _ = QFileDialog.getOpenFileName(self._window, "Score a File", str(folder), kinds)
         if name and (tree := self._document.finished_tree):
-            ScoringDialog(self._window, self._document, tree, Path(name), is_later).open()
+            ScoringDialog(self._window, self._document, tree, Path(name)).open()
 
     def _ask(self, title: str, kinds: dict[str, str], noun: str = "tree") -> Path | None:
         suffix = next(iter(kinds))
         ending = f" {noun}{suffix}" if suffix != ".py" else "_tree.py"
-        suggested = suggested_path(self._document, ending)
+        suggested = export_path(self._document, ending)
         path = ask_destination(self._window, f"Export {title}", suggested, kinds)
         if path and not self._document.finished_tree:
             self._document.failed.emit("Nothing was exported, because the tree is changing.")
@@ -95,7 +91,7 @@ class Exporting(QObject):
 
     def _write(self, path: Path, write: Callable[[Progress], None]) -> None:
         def done(_: None) -> None:
-            self._document.informed.emit(f"Exported {path.name} to {path.parent}.")
+            self._document.exported.emit(f"Exported {path.name} to {path.parent}.", path)
 
         self._document.jobs.start(WRITING, write, done, "Exporting")
 

@@ -11,37 +11,35 @@ from PySide6.QtGui import QColor, QPageSize, QPainter
 from dtree_gui.canvas.lettering import Face
 from dtree_gui.canvas.paper import pdf_bytes
 from dtree_gui.widgets.painting import paint as paint_shapes
-from engine.drawing.page_fitting import TreePage
 from engine.drawing.palette import CLASS_COLOURS, LIGHT
 from engine.drawing.shapes import Group
 from engine.exports.handouts.grids import CELL_PADDING, TextGrid, wrapped_row
 from engine.exports.handouts.handout import Handout
-from engine.exports.handouts.report import Block, Prose
+from engine.exports.handouts.report import Block, Exhibit, Prose
 from engine.exports.handouts.report_page import (
     HEIGHT,
     TURNED_HEIGHT,
     TURNED_WIDTH,
     WIDTH,
+    Figure,
     figure_of,
     fitted_blocks,
 )
 from engine.progress import Progress
-from engine.results.plot import Plot
 
 POINTS_PER_UNIT, SIDE, TOP = 0.62, 72, 80
 ROOM_ABOVE_A_FIGURE, FIGURE_SPACE = 110, 14  # the first is for its heading and lead
 ROW_PADDING = 5
 # Size, colour, and the space above.
 PROSE = {
-    "title": (32, LIGHT.text, 0),
-    "heading": (20, LIGHT.text, 34),
-    "verdict": (17, LIGHT.text, 20),
+    "title": (26, LIGHT.text, 8),
+    "heading": (19, LIGHT.text, 26),
     "warning": (14, LIGHT.text, 10),
-    "lead": (14, LIGHT.muted, 12),
+    "lead": (14, LIGHT.muted, 6),
     "body": (14, LIGHT.text, 10),
     "note": (14, LIGHT.muted, 6),
 }
-BOXES = {"verdict": (LIGHT.window, LIGHT.accent), "warning": (LIGHT.notice, CLASS_COLOURS[1])}
+BOXES = {"warning": (LIGHT.notice, CLASS_COLOURS[1])}
 
 
 @dataclass(frozen=True)
@@ -110,6 +108,8 @@ def _strips(block: Block) -> Iterator[Strip]:
         yield _prose(block)
     elif isinstance(block, TextGrid):
         yield from _table(block)
+    elif isinstance(block, Exhibit):
+        yield _exhibit(block)
     else:
         yield _figure(block)
 
@@ -145,11 +145,11 @@ def _prose(prose: Prose) -> Strip:
 
 
 def _table(grid: TextGrid) -> Iterator[Strip]:
-    size = 12 if len(grid.headings) > 5 and len(grid.rows) > 5 else 14
+    size = 12 if len(grid.headings) > 4 and len(grid.rows) > 3 else 14
     face, bold = Face(size), Face(size, bold=True)
     widths = grid.widths(face, bold, WIDTH)
 
-    def strip(cells: list[list[str]], font: Face, bar: float = 0) -> Strip:
+    def strip(cells: list[list[str]], font: Face) -> Strip:
         most = max(map(len, cells))
         height = most * _leading(font) + 2 * ROW_PADDING
 
@@ -164,9 +164,6 @@ def _table(grid: TextGrid) -> Iterator[Strip]:
                     x, y = left + CELL_PADDING + spare, ROW_PADDING + n * _leading(font)
                     _write(painter, [line], font, LIGHT.muted if is_muted else LIGHT.text, x, y)
                 left += width
-            box = QRectF(left - widths[-1] + 12, height / 2 - 5, bar * (widths[-1] - 12), 10)
-            if bar:
-                painter.fillRect(box, QColor(LIGHT.accent))
             rule = QColor(LIGHT.muted if font.bold else LIGHT.line)
             painter.fillRect(QRectF(0, height - 0.8, left, 0.8), rule)
 
@@ -176,10 +173,9 @@ def _table(grid: TextGrid) -> Iterator[Strip]:
         strip(next(wrapped_row(grid.headings, widths, bold, 6)), bold) if grid.headings else None
     )
     most_lines = int(0.7 * HEIGHT / _leading(face))
-    bars = [share / (max(grid.bars) or 1) for share in grid.bars] or [0] * len(grid.rows)
     rows = [
-        strip(piece, face, bar)
-        for row, bar in zip(grid.rows, bars, strict=True)
+        strip(piece, face)
+        for row in grid.rows
         for piece in wrapped_row(row, widths, face, most_lines)
     ]
     is_short = sum(row.height for row in rows) < HEIGHT / 3
@@ -190,7 +186,20 @@ def _table(grid: TextGrid) -> Iterator[Strip]:
         yield replace(row, space=6 * (not n and not heading), keeps_next=keeps, heading=heading)
 
 
-def _figure(block: TreePage | Plot) -> Strip:
+def _exhibit(exhibit: Exhibit) -> Strip:
+    chart, bold, face = figure_of(exhibit, Face), Face(14, bold=True), Face(14)
+    room = WIDTH - chart.width - 2 * FIGURE_SPACE
+    heading, words = bold.lines(exhibit.heading, room), face.lines(exhibit.words, room)
+
+    def paint(painter: QPainter) -> None:
+        _write(painter, heading, bold, LIGHT.text, 0, 0)
+        _write(painter, words, face, LIGHT.text, 0, len(heading) * _leading(bold))
+        paint_shapes(painter, [Group(chart.shapes, left=WIDTH - chart.width)])
+
+    return Strip(max(chart.height, len(heading + words) * _leading(face)), paint, FIGURE_SPACE)
+
+
+def _figure(block: Figure) -> Strip:
     figure = figure_of(block, Face)
     is_wide = figure.width > WIDTH
     width, height = (TURNED_WIDTH, TURNED_HEIGHT) if is_wide else (WIDTH, HEIGHT)

@@ -54,11 +54,8 @@ def kinds_for(table: Table) -> dict[str, str]:
 
 
 class ScoringDialog(Dialog):
-    def __init__(
-        self, parent: QWidget, document: Document, tree: Tree, path: Path, is_later: bool = False
-    ) -> None:
-        title = "Try a Later File" if is_later else "Score a File"
-        super().__init__(parent, title, "Save Scored Rows…")
+    def __init__(self, parent: QWidget, document: Document, tree: Tree, path: Path) -> None:
+        super().__init__(parent, "Score a File", "Save Scored Rows…")
         self._document, self._tree, self._path = document, tree, path
         self._corrections: dict[str, str | None] = {}
         self._layout_choices = Reading().layout_choices
@@ -75,7 +72,6 @@ class ScoringDialog(Dialog):
         )
         self.later = LaterView()
         self._lay_out()
-        self.tabs.setCurrentWidget(self.later if is_later else self.rows)
         self.tabs.currentChanged.connect(self._show_extent)
         self.matches.corrected.connect(self._correct)
         self.choices.changed.connect(self._read)
@@ -201,7 +197,7 @@ class ScoringDialog(Dialog):
         confusion = scored.scores.confusion_table() if scored.scores else None
         self.tabs.setTabVisible(2, confusion is not None)
         if confusion:
-            self.confusion.show_confusion(confusion, self._tree.target.class_of_interest)
+            self.confusion.show_confusion(confusion, self._tree.target.orange_class)
 
     def _show_extent(self) -> None:
         is_long = self.scored and self.scored.table.row_count > MOST_ROWS
@@ -226,7 +222,7 @@ class ScoringDialog(Dialog):
             return
 
         def done(_: None) -> None:
-            self._document.informed.emit(f"Saved {path.name}. {scored.summary}")
+            self._document.exported.emit(f"Saved {path.name}. {scored.summary}", path)
             self.done(Dialog.DialogCode.Accepted)
 
         def fail(message: str) -> None:

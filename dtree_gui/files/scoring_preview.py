@@ -11,7 +11,7 @@ from dtree_gui.widgets.basics import describe, tooltip
 from dtree_gui.widgets.tables import FlatModel, Index, Role
 from engine.data.words import fold
 from engine.kernels.arrays import Longs
-from engine.phrases import percent
+from engine.phrases import rate_text
 from engine.scoring.scored_rows import Scored
 
 MOST_ROWS = 1_000
@@ -64,7 +64,7 @@ class _ScoredRowsModel(FlatModel):
                 return None
             code = self._scored.predictions.answers[self._rows[index.row()]]
             return theme.swatch(
-                theme.class_colour(int(code), self._scored.tree.target.class_of_interest)
+                theme.class_colour(int(code), self._scored.tree.target.orange_class)
             )
         if role == Role.BackgroundRole:
             return QColor(theme.scheme().notice) if added == NOTE else None
@@ -72,7 +72,7 @@ class _ScoredRowsModel(FlatModel):
             return tooltip(text)
         if added == ANSWER and is_number:
             return self._scored.tree.target.level_text(float(text))
-        return percent(float(text)) if added == PROBABILITY else text
+        return rate_text(float(text)) if added == PROBABILITY else text
 
 
 class ScoredRows(QTableView):

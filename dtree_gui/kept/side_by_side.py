@@ -22,6 +22,7 @@ from dtree_gui.widgets.basics import plain_label, push_button, tooltip
 from dtree_gui.widgets.dialog import Dialog
 from dtree_gui.widgets.fields import Choice
 from dtree_gui.widgets.layouts import hbox, vbox
+from dtree_gui.widgets.tables import cells_of, offer_copy
 from engine.browse.folding import Folding
 from engine.drawing.cards import Style
 from engine.drawing.scene import Scene
@@ -74,6 +75,7 @@ class SideBySide(Dialog):
         self.resize(parent.size() * 0.92)
         self.standings: list[Standing] = []
         self.table = table = QTableWidget()
+        offer_copy(table, lambda: cells_of(table))
         table.setShowGrid(False)
         table.setTabKeyNavigation(False)
         table.setWordWrap(False)

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from dtree_gui.state.document import Document
 from dtree_gui.widgets.basics import plain_label, push_button, show_text, tooltip
-from dtree_gui.widgets.layouts import STRETCH, USUAL, vbox
+from dtree_gui.widgets.layouts import vbox
+from dtree_gui.widgets.tables import offer_copy
 from engine.data.table import Table
 from engine.evaluate.comparison import Contender, as_preset, compare_methods, methods_grid
 from engine.evaluate.comparison_grid import Compared
@@ -28,7 +29,7 @@ WITHOUT_EDITS = "These figures are for each method’s own tree, without your ch
 
 
 class ComparisonTable(QWidget):
-    """Works only while it is on show: it grows dozens of trees."""
+    """Works only once it is asked to, and while it is on show: it grows dozens of trees."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -36,21 +37,27 @@ class ComparisonTable(QWidget):
         self._compared: object = None
         self.contenders: list[Contender] = []
         self.caveat, self.note = plain_label(), plain_label(muted=True)
-        self.again = push_button("Compare", "Test each method on the same rows.", self._follow)
+        self.again = push_button(
+            "Compare Methods", "Test each method on the same rows.", self.compare
+        )
         self._forest = NO_FOREST
         self.buttons = [
             push_button("Use", f"Grow the tree by {title}.", partial(self._adopt, method))
             for method, title in METHODS.items()
         ]
-        grid = self._lay_out_cells()
+        self._is_wanted, self.table = False, QWidget()
+        self.table.setLayout(self._lay_out_cells())
+        offer_copy(self.table, self._cells)
         again = self.again, Qt.AlignmentFlag.AlignLeft
-        vbox(self.caveat, grid, self.note, again, STRETCH, on=self, margins=USUAL)
+        vbox(self.caveat, self.table, self.note, again, on=self)
+        document.opened.connect(self._give_up)
         document.work_changed.connect(self._follow)
         document.tree_changed.connect(self._show)
 
     def _lay_out_cells(self) -> QGridLayout:
         grid, layout = methods_grid([], NO_FOREST), QGridLayout()
         layout.setHorizontalSpacing(20)
+        layout.setContentsMargins(0, 0, 0, 0)
         self._headings = [plain_label(muted=True, wrap=False) for _ in range(COLUMNS)]
         self._titles, self.cells = list[QLabel](), list[list[QLabel]]()
         for row in grid.entries:
@@ -72,6 +79,14 @@ class ComparisonTable(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
 
+    def compare(self) -> None:
+        self._is_wanted = True
+        self._follow()
+
+    def _cells(self) -> list[list[str]]:
+        grid = methods_grid(self.contenders, self._forest)
+        return [grid.headings, *grid.texts()]
+
     def _adopt(self, method: str) -> None:
         preset = as_preset(self._document.options, method)
         self._document.set_options(f"Use {METHODS[method]}", **vars(preset))
@@ -83,7 +98,7 @@ class ComparisonTable(QWidget):
         if (table, spec.answering) != self._compared:
             document.jobs.drop("compare")
             self._compared, self.contenders, self._forest = None, [], NO_FOREST
-            if table and self.isVisible():
+            if table and self._is_wanted and self.isVisible():
                 self._compared = table, spec.answering
                 work = partial(compare_methods, table, spec)
                 document.jobs.start(
@@ -109,7 +124,7 @@ class ComparisonTable(QWidget):
         self._show()
 
     def _give_up(self) -> None:
-        self._compared = None
+        self._compared, self._is_wanted = None, False
         self._show()
 
     def _show(self) -> None:
@@ -117,7 +132,7 @@ class ComparisonTable(QWidget):
             return
         options, study = self._document.options, self._document.study
         is_edited = study is not None and study.is_edited
-        show_text(self.caveat, WITHOUT_EDITS if is_edited else "")
+        show_text(self.caveat, WITHOUT_EDITS if is_edited and self._is_wanted else "")
         current = "Before your changes" if is_edited else "In use"
         self._show_figures()
         tested = [found.evaluation for found in self.contenders if found.evaluation]
@@ -128,7 +143,8 @@ class ComparisonTable(QWidget):
             in_use = options == as_preset(options, method)
             self.buttons[row].setText(current if in_use else "Use")
             self.buttons[row].setEnabled(not in_use and self._document.table is not None)
-        self.note.setText("\n".join(dict.fromkeys(notes)))
+        show_text(self.note, "\n".join(dict.fromkeys(notes)))
+        self.table.setVisible(self._is_wanted)
         self.again.setVisible(self._compared is None and self._document.table is not None)
 
     def _show_figures(self) -> None:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from dtree_gui.state.document import Document
 from dtree_gui.widgets.basics import plain_label
-from dtree_gui.widgets.fields import Choice
+from dtree_gui.widgets.fields import Choice, form
 from engine.learning.dependence.row_dependence import NO_COLUMN, can_be_time
 from engine.learning.spec import Role
 from engine.project.work import Work
@@ -25,13 +25,10 @@ class DependenceChoices(QWidget):
         self._document = document
         self.group = Choice("Keep together by", GROUP_TIP, partial(self._choose, Role.GROUP))
         self.time = Choice("Test the latest by", TIME_TIP, partial(self._choose, Role.TIME))
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(3)
-        for row, choice in enumerate((self.group, self.time)):
+        self._form = form(self)
+        for choice in (self.group, self.time):
             choice.setMinimumContentsLength(17)
-            grid.addWidget(plain_label(choice.accessibleName(), muted=True, wrap=False), row, 0)
-            grid.addWidget(choice, row, 1)
+            self._form.addRow(plain_label(choice.accessibleName(), muted=True, wrap=False), choice)
         document.work_changed.connect(self._show)
         document.verdict_changed.connect(self._show)
         document.failed.connect(self._show)
@@ -68,4 +65,7 @@ class DependenceChoices(QWidget):
         ]:
             is_known = chosen is None and found[choice]
             entries = {None: f"Auto: {found[choice]}" if is_known else "Auto", NO_COLUMN: "Nothing"}
-            choice.show_value(chosen, entries | {column.name: column.name for column in offered})
+            choice.show_value(
+                chosen, entries | {c.name: document.title_of(c.name) for c in offered}
+            )
+            self._form.setRowVisible(choice, bool(offered))

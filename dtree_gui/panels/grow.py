@@ -16,7 +16,6 @@ from engine.model.options import CRITERIA, METHODS, FirstSplit, Recipe
 
 METHOD_TIPS = {name: method.summary for name, method in METHOD_NAMED.items()}
 CRITERION_TIPS = {
-    None: "The method's own criterion.",
     "gain": "How many bits of uncertainty about the answer a split removes.",
     "gain-ratio": "Information gain, divided by how finely the split chops the rows.",
     "gini": "How much a split lowers the chance that two rows of a branch differ in class.",
@@ -38,11 +37,7 @@ class GrowPanel(QWidget):
         super().__init__()
         self._document = document
         self.method = Choice("Method", "How the tree is grown.", self._set_method)
-        self.criterion = Choice(
-            "Criterion",
-            "How rival splits are scored.",
-            partial(self._set, "Criterion", "criterion"),
-        )
+        self.criterion = Choice("Criterion", "How rival splits are scored.", self._set_criterion)
         self.reason = plain_label(muted=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.limits: dict[str, NumberField] = {}
@@ -64,7 +59,7 @@ class GrowPanel(QWidget):
             limits.addRow(LIMITS[name], field)
         limits.addRow("First split", self.first)
         limits.addRow(self.weights)
-        self.limits_fold = Collapsible("Limits", limit_fields, "Stop the tree early (pre-pruning).")
+        self.limits_fold = Collapsible("Limits", limit_fields, "Limit how far the tree may grow.")
 
         self._top = top = form()
         top.addRow("Method", self.method)
@@ -90,6 +85,17 @@ class GrowPanel(QWidget):
             "Change Method", **vars(self._document.options.with_method(method))
         )
 
+    def _set_criterion(self, criterion: str) -> None:
+        """The method's own is left unsaid, so that another method brings its own."""
+        self._set("Criterion", "criterion", None if criterion == self._own_criterion else criterion)
+
+    @property
+    def _own_criterion(self) -> str:
+        document = self._document
+        tree = None if document.is_stale else document.tree  # whose method may be a stand-in
+        method = tree.method if tree else METHOD_NAMED[document.options.method]
+        return "squared-error" if document.predicts_number else method.criterion
+
     def _show_limits(self, recipe: Recipe | None) -> None:
         """Only those that fit the method, and in an empty field what the method takes."""
         options, tree = self._document.options, self._document.tree
@@ -98,8 +104,9 @@ class GrowPanel(QWidget):
             self._limits.setRowVisible(field, name not in options.unfit)
             usual = getattr(recipe, name, None) if getattr(options, name) is None else None
             field.setSpecialValueText(f"usual: {usual:g}" if usual else field.default)
-        firsts = [FirstSplit(field.name) for field in tree.features] if tree else []
-        entries = {None: "the best"} | {f: str(f) for f in [*firsts, options.first_split] if f}
+        entries: dict[FirstSplit | None, str] = {None: "the best"}
+        entries |= {FirstSplit(f.name): f.title for f in tree.features} if tree else {}
+        entries.setdefault(options.first_split, str(options.first_split))
         self.first.show_value(options.first_split, entries)
         # A folded limit still shapes the tree, so its heading must tell.
         count = sum(getattr(options, name) is not None for name in (*LIMITS, "first_split"))
@@ -125,14 +132,13 @@ class GrowPanel(QWidget):
             METHODS,
             METHOD_TIPS,
         )
-        is_usual = recipe and options.criterion is None
-        entries: dict[str | None, str] = {None: "Usual"}
-        if recipe and is_usual:
-            entries[None] = f"Usual: {CRITERIA[recipe.criterion]}"
-        for name, title in CRITERIA.items():
-            if (name == "squared-error") == document.predicts_number or name == options.criterion:
-                entries[name] = title[0].upper() + title[1:]
-        self.criterion.show_value(options.criterion, entries, CRITERION_TIPS)
+        criterion = recipe.criterion if recipe else options.criterion or self._own_criterion
+        entries = {
+            name: title[0].upper() + title[1:]
+            for name, title in CRITERIA.items()
+            if (name == "squared-error") == document.predicts_number or name == criterion
+        }
+        self.criterion.show_value(criterion, entries, CRITERION_TIPS)
         if not document.is_stale:
             reason = study.fit.reason if study else ""
             is_edited = bool(reason and study and study.is_edited)

@@ -1,9 +1,8 @@
 """Choosing the rows that are kept out of growing."""
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from dtree_gui.state.document import Document
-from dtree_gui.widgets.basics import describe
 from dtree_gui.widgets.fields import Choice, NumberField, form
 from engine.learning.recipes import needs_holdout
 from engine.learning.sampling import possible_markers
@@ -23,10 +22,6 @@ class HoldoutFields(QWidget):
         tip = "The share to hold out: drawn evenly from every class, or the latest rows."
         self.share = NumberField("Share", tip, self._set_share, (1, 99), step=5)
         self.share.setSuffix("%")
-        self.stop = QCheckBox("Split only if hold-out improves")
-        tip = "Split a node only if the hold-out rows there then do strictly better (pre-pruning)."
-        describe(self.stop, "Stop on the hold-out", tip)
-        self.stop.clicked.connect(lambda on: document.set_options(LABEL, stop_on_holdout=on))
         tip = "Another number draws another hold-out and other folds."
         self.seed = NumberField(
             "Seed", tip, lambda seed: document.set_options("Change Seed", seed=seed), (0, 2**32)
@@ -35,7 +30,6 @@ class HoldoutFields(QWidget):
         self._form.addRow("Rows", self.kind)
         self._form.addRow("Share", self.share)
         self._form.addRow("Seed", self.seed)
-        self._form.addRow(self.stop)
         document.table_changed.connect(self._list_markers)
         document.work_changed.connect(self._show)
 
@@ -68,5 +62,4 @@ class HoldoutFields(QWidget):
             round(100 * (holdout if isinstance(holdout, float) else DEFAULT_HOLDOUT))
         )
         self._form.setRowVisible(self.share, isinstance(holdout, float))
-        self.stop.setChecked(options.stop_on_holdout)
         self.seed.show_value(options.seed)

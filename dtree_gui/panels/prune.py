@@ -11,18 +11,21 @@ from dtree_gui.state.document import Document
 from dtree_gui.widgets.basics import Collapsible, describe, plain_label, show_text
 from dtree_gui.widgets.fields import Choice, NumberField, form
 from dtree_gui.widgets.layouts import PANEL, STRETCH, vbox
-from engine.learning.recipes import asked_pruning
+from engine.learning.recipes import PRUNING_OF_OPTION, asked_pruning
+from engine.model.methods import AUTO, METHOD_NAMED
 from engine.model.options import DEFAULT_CONFIDENCE
 
+BY_SLIDER, PRE_PRUNING = "size", "pre-pruning"
 TITLES = {
     "none": "None",
+    PRE_PRUNING: "Pre-pruning",
     "reduced-error": "Reduced error",
     "pessimistic": "Pessimistic",
     "cost-complexity": "Cost-complexity",
 }
-BY_SLIDER = "size"
 TIPS = {
-    None: "The pruning that goes with the method.",
+    None: "As many branches as the evidence bears.",
+    PRE_PRUNING: "Split a node only if the rows held out then do strictly better.",
     "none": "Keep every branch.",
     "reduced-error": "Cut each branch that does no better on rows held out.",
     "pessimistic": "Cut each branch whose gain could well be luck, as C4.5 does.",
@@ -52,7 +55,7 @@ class PrunePanel(QWidget):
         self.holdout_fold = Collapsible("Hold-out", self.holdout, "Rows kept out of growing.")
 
         self._form = form()
-        self._form.addRow("Method", self.method)
+        self._form.addRow("Pruning", self.method)
         self._form.addRow("Confidence", self.confidence)
         self._form.addRow("Cost per leaf", self.cp)
         self._form.addRow(self.keep_ties)
@@ -62,14 +65,29 @@ class PrunePanel(QWidget):
             changed.connect(self._show)
 
     def _set(self, name: str, value: object) -> None:
-        self._document.set_options("Change Pruning", **{name: value, "prune": self.method.value})
+        wanted = {name: value, "prune": PRUNING_OF_OPTION[name]}
+        self._document.set_options("Change Pruning", **wanted)
 
     def _set_cp(self, cp: float | None) -> None:
         self._document.set_options("Change Pruning", prune="cost-complexity", cp=cp, size=None)
 
     def _set_method(self, pruning: str | None) -> None:
-        cleared = vars(self._document.options.without_pruning())
-        self._document.set_options("Change Pruning", **(cleared | {"prune": pruning}))
+        """The method's own is left unsaid, so that another method brings its own."""
+        stops, options = pruning == PRE_PRUNING, self._document.options.without_pruning()
+        pruning = "none" if stops else pruning
+        wanted = {
+            "prune": None if pruning == self._own_pruning else pruning,
+            "stop_on_holdout": stops,
+        }
+        self._document.set_options("Change Pruning", **(vars(options) | wanted))
+
+    @property
+    def _own_pruning(self) -> str:
+        """Where that is certain: a small table changes what some methods do."""
+        document, method = self._document, METHOD_NAMED[self._document.options.method]
+        own = method.number_pruning if document.predicts_number else method.class_pruning
+        is_small = document.tree is None or document.tree.is_for_teaching
+        return "" if own == "cost-complexity" and is_small else own
 
     def _show(self) -> None:
         document = self._document
@@ -78,22 +96,21 @@ class PrunePanel(QWidget):
         for part in (self.size_chooser, self.holdout_fold):
             part.setVisible(document.table is not None)
         asked = asked_pruning(options)
-        entries: dict[str | None, str] = {None: "Usual"}
-        in_effect = asked
-        if document.tree and (document.table is None or (study and not (asked or options.size))):
-            used = document.tree.recipe.prune
-            if used not in TITLES:  # the method's own, which can't be asked for by name
-                entries[None] = "Automatic"
-            elif study:
-                entries[None], in_effect = f"Usual: {TITLES[used].lower()}", used
-            else:
-                asked = used
+        tree = None if document.is_stale else document.tree
+        in_effect = asked or (tree.recipe.prune if tree else self._own_pruning)
+        has_automatic = options.method == AUTO.name  # whose own can't be asked for by name
+        entries: dict[str | None, str] = {None: "Automatic"} if has_automatic else {}
         for name, title in TITLES.items():
             if name != "pessimistic" or not document.predicts_number:
                 entries[name] = title
+        is_automatic = in_effect not in TITLES or (has_automatic and study and not asked)
+        shown = None if is_automatic else in_effect
         if options.size:
-            entries[BY_SLIDER], asked, in_effect = "Size set by slider", BY_SLIDER, None
-        self.method.show_value(asked, entries, TIPS)
+            entries[BY_SLIDER], shown, in_effect = "Size set by slider", BY_SLIDER, ""
+        if options.stop_on_holdout:
+            after = "" if in_effect == "none" else f", then {entries.get(shown, '').lower()}"
+            entries[PRE_PRUNING], shown = TITLES[PRE_PRUNING] + after, PRE_PRUNING
+        self.method.show_value(shown, entries, TIPS)
         self.confidence.show_value(options.confidence or DEFAULT_CONFIDENCE)
         self.cp.show_value(options.cp)
         self.keep_ties.setChecked(options.keep_ties)
@@ -105,5 +122,4 @@ class PrunePanel(QWidget):
             self._form.setRowVisible(field, in_effect == pruning)
         notes = [notice.text for notice in study.fit.notices if not notice.urgent] if study else []
         show_text(self.note, " ".join(notes))
-        stops = ", stops early" if options.stop_on_holdout else ""
-        self.holdout_fold.heading.setText(f"Hold-out ({self.holdout.summary}{stops})")
+        self.holdout_fold.heading.setText(f"Hold-out ({self.holdout.summary})")

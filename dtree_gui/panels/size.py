@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from dtree_gui.state.document import Document
+from dtree_gui.state.document import FINDINGS, Document
 from dtree_gui.widgets.basics import describe, plain_label, show_text
 from dtree_gui.widgets.chart import Chart
 from dtree_gui.widgets.layouts import hbox, vbox
@@ -56,7 +56,7 @@ class SizeChooser(QWidget):
         row = hbox((self.slider, 1), self.leaves)
         # The caveat is below, so that it never moves the slider.
         vbox(self.chart, row, self.caveat, on=self, margins=(0, 4, 0, 0))
-        document.verdict_changed.connect(self._test_sizes)
+        document.findings_changed.connect(self._test_sizes)
         document.tree_changed.connect(self._follow)
         document.stale_changed.connect(self._follow)
 
@@ -103,12 +103,13 @@ class SizeChooser(QWidget):
         self._test_sizes()
 
     def _test_sizes(self) -> None:
-        """After the verdict, which it would slow down, and whose figure it shows."""
+        """After the verdict, whose figure it shows, and the findings: it would slow both down."""
         study, verdict = self._document.study, self._document.verdict
         if self._document.is_stale or not (study and self._sequence):
             return
         test = verdict.evaluation_to_show if verdict else None
-        if verdict and test and _terms_of(study) != self._terms and len(self._stops) > 1:
+        is_due = _terms_of(study) != self._terms and not self._document.jobs.is_busy(FINDINGS)
+        if verdict and test and is_due and len(self._stops) > 1:
             self._terms, self._sizes = _terms_of(study), None
             work = partial(tested_sizes, study, verdict.figure or test.scores.figures()[0])
             # If it fails, so will the verdict, which gives the cause.

@@ -48,7 +48,7 @@ class TargetChooser(QWidget):
         if table:
             kinds = Kind.CATEGORY, Kind.NUMBER
             names = [c.name for c in table.columns if c.field.kind in kinds or c.name == target]
-        self.choice.show_value(target, {name: name for name in names})
+        self.choice.show_value(target, {name: self._document.title_of(name) for name in names})
         self.choice.setEnabled(table is not None)
 
     def _show_class_of_interest(self) -> None:

@@ -4,8 +4,8 @@ import sys
 from functools import partial
 
 from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolBar
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QToolBar, QWidget
 
 from dtree_gui.panels.target import TargetChooser
 from dtree_gui.shell.help import show_about, show_help
@@ -33,22 +33,16 @@ class Menus(QObject):
         leave.setMenuRole(QAction.MenuRole.QuitRole)
         about = action(self, "&About dtree", lambda: show_about(window))
         about.setMenuRole(QAction.MenuRole.AboutRole)
-        views = [
-            action(
-                self,
-                f"&{space.tabs.tabText(n)}",
-                partial(space.tabs.setCurrentIndex, n),
-                f"{VIEW_KEY}+{n + 1}",
-            )
-            for n in range(space.tabs.count())
-        ]
-        panels = [dock.toggleViewAction() for dock in space.docks.values()]
+        self._add_keys_for_tabs(space)
+        window.addAction(table.find)  # for its keys
+        find = action(self, "&Find", space.find, Keys.Find, tip="In the tree, or among the rows")
+        self.panels = action(self, "Side &Panels", space.toggle_panels, "F11")
+        self.panels.setCheckable(True)
+        window.menus["View"].aboutToShow.connect(lambda: self.panels.setChecked(space.has_panels))
         reset = action(self, "Reset &Layout", space.reset_layout)
-        compare = action(self, "Compare &Methods", lambda: space.bring_forward("compare"))
         node = QMenu("Selected &Node", window, toolTipsVisible=True)
         fill(node, [*shaping.on_node, None, segments.name, space.filter.narrow])
-        self._need_a_document = [node.menuAction(), *views, *panels, reset]
-        self._compare = compare
+        self._need_a_document = [node.menuAction(), find, self.panels, reset]
         contents: dict[str, Entries] = {
             "File": [
                 *(self.open, opening.recent_menu, opening.samples_menu, None),
@@ -56,15 +50,23 @@ class Menus(QObject):
                 *(space.exporting.score_action, space.exporting.menu, None, leave),
             ],
             "Edit": [
-                *(self.undo, self.redo, None, space.exporting.copy_picture, paste, None),
+                *(self.undo, self.redo, None, paste, find, None),
                 *table.edit_actions,
             ],
             "Tree": [
                 *(node, shaping.start_empty, keeping.changes, shaping.clear, None),
                 *(*keeping.tree_actions, None, space.filter.edit, space.filter.remove, None),
-                *(space.what_if.try_case, segments.money, segments.later, compare, self.grow_again),
+                *(space.what_if.try_case, segments.money, self.grow_again),
             ],
-            "View": [*space.tree_view.view_actions, None, *views, None, *panels, reset],
+            "View": [
+                *space.tree_view.zoom_actions,
+                None,
+                *space.tree_view.looks,
+                None,
+                self._appearances(window),
+                self.panels,
+                reset,
+            ],
             "Help": [
                 action(self, "dtree &Help", lambda: show_help(window), Keys.HelpContents),
                 about,
@@ -80,6 +82,29 @@ class Menus(QObject):
         for changed in (document.work_changed, document.verdict_changed):
             changed.connect(self._enable)
         self._enable()
+
+    def _add_keys_for_tabs(self, space: Workspace) -> None:
+        tabs = space.tabs
+
+        def show(index: int) -> None:
+            if tabs.isTabVisible(index):
+                tabs.setCurrentIndex(index)
+
+        for index in range(tabs.count()):
+            key = action(self, tabs.tabText(index), partial(show, index), f"{VIEW_KEY}+{index + 1}")
+            space.window.addAction(key)
+            tabs.setTabToolTip(
+                index, key.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            )
+
+    def _appearances(self, window: QWidget) -> QMenu:
+        menu, group = QMenu("&Appearance", window), QActionGroup(self)
+        for key, text in theme.APPEARANCES.items():
+            entry = action(self, text, partial(theme.choose_appearance, key))
+            entry.setCheckable(True)
+            entry.setChecked(key == theme.appearance())
+            menu.addAction(group.addAction(entry))
+        return menu
 
     def _toolbar(self, space: Workspace) -> QToolBar:
         toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(18, 18))
@@ -111,5 +136,4 @@ class Menus(QObject):
             step.setToolTip(tooltip(f"{verb[1:]} {label}".strip()))
         for each in self._need_a_document:
             each.setEnabled(self._document.source is not None)
-        self._compare.setEnabled(self._document.table is not None)
         self.grow_again.setVisible(self._document.was_cut_short)

@@ -1,8 +1,9 @@
 """The sole owner of the open work. Views change it and listen to it."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,10 @@ from PySide6.QtCore import QObject, Signal
 from dtree_gui.state.shown_tree import CANCELLED, ShownTree
 from dtree_gui.state.sources import Opened
 from engine.data.table import Table
+from engine.data.titles import titles_of
 from engine.errors import UserError
+from engine.evaluate.verdict import Verdict
+from engine.findings.findings import Findings, findings_of
 from engine.learning.edits import Edit, edits_after_restoring
 from engine.learning.fit import Fit
 from engine.learning.fitting import resized
@@ -28,6 +32,7 @@ from engine.reading.reader import reread
 
 WorkChange = Callable[[Work, Progress], Work]
 
+FINDINGS = "findings"  # their lane
 EDITS_LEFT_BEHIND = (
     "Your changes by hand, names and money were for the earlier target. Undo brings them back."
 )
@@ -40,6 +45,8 @@ class Document(ShownTree):
     work_changed = Signal()  # anything that can be undone or saved
     failed = Signal(str)  # something asked for could not be done; nothing was changed
     informed = Signal(str)  # something was done, and the user should know of it
+    exported = Signal(str, object)  # likewise, with the path of the file that was written
+    findings_changed = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent, self._fall_back)
@@ -48,7 +55,36 @@ class Document(ShownTree):
         self.revision = ""  # of that file, when it was last opened or saved here
         self._saved_work: Work | None = self.work
         self._changes: list[tuple[str, WorkChange]] = []
+        self._titles: Mapping[str, str] = {}
+        self.findings: Findings | None = None  # of the finished tree, soon after its verdict
+        self._found_with: Verdict | None = None
+        self.verdict_changed.connect(self._seek_findings)
         self.jobs.failed.connect(self.failed)
+        for changed in (self.table_changed, self.work_changed):  # before any view hears of it
+            changed.connect(self._list_titles)
+
+    def _seek_findings(self) -> None:
+        """After a change of names alone, the earlier ones stay until these arrive."""
+        tree, spec, study, verdict = self.finished_tree, self.spec, self.study, self.verdict
+        self.jobs.drop(FINDINGS)
+
+        def take(findings: Findings | None) -> None:
+            self.findings, self._found_with = findings, verdict
+            self.findings_changed.emit()
+
+        def fail(message: str) -> None:
+            take(None)
+            self.failed.emit(message)
+
+        if tree and (verdict or not study):
+            seek = partial(findings_of, tree, spec, study, verdict)
+            self.jobs.start(FINDINGS, seek, take, on_error=fail)
+        if verdict is None or verdict is not self._found_with:
+            take(None)
+
+    def _list_titles(self) -> None:
+        table, renames = self.work.source_of(self.spec), self.spec.renames
+        self._titles = titles_of(tuple(table.names), renames) if table else dict(renames)
 
     @property
     def name(self) -> str:
@@ -75,6 +111,10 @@ class Document(ShownTree):
     @property
     def is_modified(self) -> bool:
         return self.work != self._saved_work
+
+    def title_of(self, name: str) -> str:
+        """What a column is called on the screen."""
+        return self._titles.get(name, name)
 
     def role_of(self, name: str) -> Role:
         return self.spec.role_of(self.work.table_for(self.spec), name)

@@ -26,5 +26,13 @@ def forget_files() -> None:
     settings().remove("recent")
 
 
+def remember_export(path: Path) -> None:
+    settings().setValue("export folder", str(path.absolute().parent))
+
+
+def export_folder() -> Path | None:
+    return Path(name) if (name := str(settings().value("export folder", ""))) else None
+
+
 def last_folder() -> Path:
     return next((path.parent for path in recent_files()), Path.home())

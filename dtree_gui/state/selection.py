@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from engine.evaluate.evaluation import Evaluation
@@ -10,6 +11,7 @@ from engine.learning.study import Study
 from engine.model.addresses import address_of, nearest_node
 from engine.model.conditions import rule_of, rule_text
 from engine.model.node import Node
+from engine.model.prediction import rows_at
 from engine.model.tree import Tree
 from engine.model.tree_shape import ROOT
 
@@ -19,6 +21,19 @@ class RowFilter:
     label: str
     rows: Longs  # positions in the table, ascending
     test: Evaluation | None = None  # whose answers the table shows, in place of the tree's
+    remark: str = ""  # on their count
+
+
+def matching(study: Study, label: str, rows: Longs) -> RowFilter:
+    """Says why there are more of them than the tree counts."""
+    is_training, is_held_out = np.zeros((2, study.table.row_count), bool)
+    is_training[study.fit.training_rows] = is_held_out[study.fit.holdout_rows] = True
+    others = rows[~is_training[rows]]
+    held_out = np.count_nonzero(is_held_out[others])
+    counts = {"held out": held_out, "not learnt from": len(others) - held_out}
+    return RowFilter(
+        label, rows, remark=", ".join(f"{n:,} {why}" for why, n in counts.items() if n)
+    )
 
 
 class Selection(QObject):
@@ -28,7 +43,7 @@ class Selection(QObject):
     rows_changed = Signal()
     lit_changed = Signal()
     row_sent = Signal(int)  # a table row, for the What if panel
-    view_wanted = Signal(str)  # "tree", "data", "what-if", "node" or "compare", to bring forward
+    view_wanted = Signal(str)  # a tab such as "tree", "data", a panel, or "compare"
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -46,6 +61,11 @@ class Selection(QObject):
         self.node = self.node.tree.node(node_id)
         self.node_changed.emit()
         self._filter_to_node()
+
+    def lead_to(self, node_id: int) -> None:
+        """Select a node, and show it in the tree."""
+        self.view_wanted.emit("tree")
+        self.select(node_id)
 
     def filter_rows(self, row_filter: RowFilter | None) -> None:
         self._filter_follows_node = False
@@ -78,6 +98,7 @@ class Selection(QObject):
         if self._study is None or self.node is None or self.node.id == ROOT:
             self.filter_rows(None)
             return
-        rows, _ = self._study.rows_at(self.node)
-        self.filter_rows(RowFilter(rule_text(rule_of(self.node), most=4), rows))
+        table = self._study.table
+        rows, _ = rows_at(self.node, table, np.flatnonzero(table.included))
+        self.filter_rows(matching(self._study, rule_text(rule_of(self.node), most=4), rows))
         self._filter_follows_node = True

@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QWidget
 
 from dtree_gui.table.browsing import Browsing
 from dtree_gui.table.cell_painting import draw_text
 from dtree_gui.table.table_commands import TableCommands
 from dtree_gui.widgets import theme
-from dtree_gui.widgets.basics import action_button, describe, tooltip
+from dtree_gui.widgets.basics import FoldHeading, action_button, describe, tooltip
 from dtree_gui.widgets.layouts import hbox
 from engine.evaluate.row_answers import has_mistakes
 
@@ -57,13 +57,17 @@ class TableBar(QWidget):
         self.show_all = action_button(commands.show_all, flat=False)
         self.wrong = action_button(commands.only_wrong, flat=False)
         self.columns, self.reading = map(action_button, (commands.columns, commands.reading))
-        self.field = _FindField(placeholderText="Find", clearButtonEnabled=True)
-        self.field.setFixedWidth(6 * self.fontMetrics().height())
+        self.field = _FindField(placeholderText="Search rows", clearButtonEnabled=True)
+        self.field.setFixedWidth(7 * self.fontMetrics().height())
         tip = "Show the rows that have this in any cell. Return goes to the next such cell."
         describe(self.field, "Find in table", tip)
-        left = self.caption, self.show_all, (self.credit, 1)
+        self.fold = FoldHeading("Table", "Show or hide the rows below the tree")
+        self.fold.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.fold.setChecked(True)
+        self._is_open = True
+        left = self.fold, self.caption, self.show_all, (self.credit, 1)
         right = self.wrong, self.field, self.columns, self.reading
-        hbox(*left, *right, on=self, margins=(8, 1, 2, 2), spacing=4)
+        hbox(*left, *right, on=self, margins=(4, 1, 2, 2), spacing=4)
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._find)
         self.field.textChanged.connect(lambda: self._pause.start())
@@ -72,6 +76,11 @@ class TableBar(QWidget):
         commands.show_all.triggered.connect(self.field.clear)
         commands.document.opened.connect(self.field.clear)
         browsing.changed.connect(self._refresh)
+
+    def show_tools(self, is_open: bool) -> None:
+        """Those that work on rows are out of sight with them."""
+        self._is_open = is_open
+        self._refresh()
 
     def _find(self) -> None:
         self._pause.stop()
@@ -96,7 +105,10 @@ class TableBar(QWidget):
         style = styles.ToolButtonIconOnly if browsing.is_narrowed else styles.ToolButtonTextOnly
         for button in (self.columns, self.reading):
             button.setToolButtonStyle(style)
-        self.wrong.setVisible(document.tree is not None and has_mistakes(document.tree))
+        has_wrong_rows = document.tree is not None and has_mistakes(document.tree)
+        self.wrong.setVisible(self._is_open and has_wrong_rows)
+        for tool in (self.field, self.columns):
+            tool.setVisible(self._is_open)
         if not self._pause.isActive() and self.field.text().strip() != browsing.text:
             self.field.setText(browsing.text)
         self.update()

@@ -26,7 +26,7 @@ class Browsing(QObject):
         self.sorting: Sorting | None = None
         self.text, self.only_wrong = "", False
         self._shown: Arrangement | None = None
-        self._shown_label = ""  # of the row filter in `_shown`
+        self._shown_label = self._shown_remark = ""  # of the row filter in `_shown`
         self._from_top = False
         document.opened.connect(self._forget)
         document.table_changed.connect(self._take_table)
@@ -52,7 +52,9 @@ class Browsing(QObject):
                 "predicted wrongly" if shown.query.only_wrong else "",
                 f"containing {quoted(shown.query.text)}" if shown.query.text else "",
             ]
-            return f"{len(shown.rows):,} of {total}: {', '.join(filter(None, reasons))}"
+            is_whole = not (shown.query.only_wrong or shown.query.text)
+            remark = f" ({self._shown_remark})" if self._shown_remark and is_whole else ""
+            return f"{len(shown.rows):,} of {total}{remark}: {', '.join(filter(None, reasons))}"
         kept, learnt_from = map(np.count_nonzero, (table.unexcluded, table.included))
         left_out = {"excluded": table.row_count - kept, "filtered out": kept - learnt_from}
         return ", ".join([total, *(f"{count:,} {why}" for why, count in left_out.items() if count)])
@@ -159,6 +161,7 @@ class Browsing(QObject):
             label = within.label if within else ""
             from_top, self._from_top = self._from_top or label != self._shown_label, False
             self._shown, self._shown_label = arrangement, label
+            self._shown_remark = within.remark if within else ""
             self._model.found_text = query.text.lower()
             self._grid.show_rows(table, arrangement.rows, from_top)
             self.changed.emit()

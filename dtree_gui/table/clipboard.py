@@ -1,7 +1,7 @@
 """Copying the selected cells, and pasting over cells."""
 
 import atexit
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import shiboken6
 from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer
@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from dtree_gui.table.cell_grid import CellGrid, ranges_of
 from engine.browse.cell_blocks import block_of, tab_separated, with_block
+from engine.data.column import Column
 from engine.errors import UserError
+from engine.kernels.arrays import Longs
 from engine.phrases import counted, quoted
 from engine.progress import Progress
 
@@ -23,8 +25,15 @@ def copy_selection(grid: CellGrid) -> None:
     """Every selected row by every selected column. Whole columns come with their names."""
     rows, columns = grid.selected_rows(), grid.selected_columns()
     is_one_cell = len(rows) == len(columns) == 1
-    with_names = len(grid.heads.selected) == len(columns) and not is_one_cell
+    _copy(grid, rows, columns, len(grid.heads.selected) == len(columns) and not is_one_cell)
 
+
+def copy_table(grid: CellGrid) -> None:
+    """The rows on show, in their order."""
+    _copy(grid, grid.rows_model.rows, grid.rows_model.columns, with_names=True)
+
+
+def _copy(grid: CellGrid, rows: Longs, columns: Sequence[Column], with_names: bool) -> None:
     def work(progress: Progress) -> QByteArray:
         pieces, size, text = [], 0, QByteArray()
         for piece in tab_separated(columns, rows, with_names, progress):

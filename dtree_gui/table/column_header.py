@@ -49,7 +49,8 @@ class ColumnHeader(QHeaderView):
 
     def sectionSizeFromContents(self, section: int) -> QSize:
         column, small = self._model.columns[section], QFontMetrics(theme.scaled_font(SMALL))
-        name = QFontMetrics(theme.scaled_font(bold=True)).horizontalAdvance(f"{column.name[:60]} ↑")
+        title = self._model.document.title_of(column.name)
+        name = QFontMetrics(theme.scaled_font(bold=True)).horizontalAdvance(f"{title[:60]} ↑")
         below = self._kind_text(column)
         role = self._model.document.role_of(column.name)
         if role not in (Role.FEATURE, Role.TARGET):
@@ -99,7 +100,7 @@ class ColumnHeader(QHeaderView):
             draw_text(painter, name, mark, colours.accent, RIGHT)
             name.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(mark) - 2, 0)
         ink = colours.muted if role == Role.UNUSED else colours.text
-        draw_text(painter, name, column.name, ink)
+        draw_text(painter, name, self._model.title_of(section), ink)
         painter.setFont(theme.scaled_font(SMALL))
         if button := self.use_button(section):
             self._paint_use(painter, button)
@@ -128,12 +129,10 @@ class ColumnHeader(QHeaderView):
         grey, left = QColor(theme.scheme().edge), box.left()
         if column.field.kind is Kind.CATEGORY:
             is_target = self._model.document.role_of(column.name) == Role.TARGET
-            class_of_interest = (
-                tree.target.class_of_interest if (tree := self._model.document.tree) else None
-            )
+            orange = tree.target.orange_class if (tree := self._model.document.tree) else None
             for bar in summary.bars:
                 width = box.width() * bar.count / summary.rows
-                colour = theme.class_colour(bar.code or 0, class_of_interest) if is_target else grey
+                colour = theme.class_colour(bar.code or 0, orange) if is_target else grey
                 part = QRectF(left, box.bottom() - 6, max(width - 1.5, 0.5), 6)
                 painter.fillRect(part, colour)
                 left += width

@@ -21,7 +21,7 @@ from dtree_gui.table.summaries import Summaries
 from dtree_gui.widgets.basics import describe, plain_label, tooltip
 from dtree_gui.widgets.dialog import Dialog
 from dtree_gui.widgets.layouts import hbox
-from dtree_gui.widgets.tables import FlatModel, Index, Role
+from dtree_gui.widgets.tables import FlatModel, Index, Role, cells_of, offer_copy
 from engine.data.column import Column
 
 HEADINGS = ("Column", "Kind", "Role", "Values")
@@ -35,7 +35,9 @@ class _ColumnList(FlatModel):
 
     def list_matching(self, text: str) -> None:
         table = self._document.table
-        columns = [c for c in table.columns if text in c.name.casefold()] if table else []
+        title_of = self._document.title_of
+        offered = table.columns if table else ()
+        columns = [c for c in offered if text in f"{c.name} {title_of(c.name)}".casefold()]
         if [c.name for c in columns] == [c.name for c in self.columns]:
             self.columns = columns  # and the selection stays
         else:
@@ -58,7 +60,11 @@ class _ColumnList(FlatModel):
         if HEADINGS[index.column()] == "Values":
             text = summary.text if (summary := self._summaries.of(column)) else "…"
         else:
-            texts = column.name, kind_text(column).capitalize(), role_text(self._document, column)
+            texts = (
+                self._document.title_of(column.name),
+                kind_text(column).capitalize(),
+                role_text(self._document, column),
+            )
             text = texts[index.column()]
         return text if role == Role.DisplayRole else tooltip(text)
 
@@ -80,6 +86,7 @@ class ColumnsDialog(Dialog):
         self.list = QTreeView(rootIsDecorated=False, uniformRowHeights=True, itemsExpandable=False)
         self.list.setAccessibleName("Columns")
         self.list.setModel(self._model)
+        offer_copy(self.list, lambda: cells_of(self.list))
         self.list.setSelectionMode(QTreeView.SelectionMode.ExtendedSelection)
         self.list.setAlternatingRowColors(True)
         # The header of a list needs no selection, and would ask about every selected line.
@@ -101,7 +108,7 @@ class ColumnsDialog(Dialog):
     def _buttons(self) -> QHBoxLayout:
         changes = self.changes
         self.buttons: dict[QAction, QPushButton] = {}
-        for change in (changes.use, changes.set_aside, changes.predict):
+        for change in (changes.use, changes.set_aside, changes.predict, changes.rename):
             button = self.buttons[change] = QPushButton(change.text(), autoDefault=False)
             button.setToolTip(change.toolTip())
             button.clicked.connect(change.trigger)

@@ -85,6 +85,9 @@ class RowsModel(FlatModel):
             self.change_rows("Edit Cell", lambda table: table.with_cell(row, column.name, value))
         return True
 
+    def title_of(self, section: int) -> str:
+        return self.document.title_of(self.columns[section].name)
+
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
@@ -92,7 +95,7 @@ class RowsModel(FlatModel):
         if not 0 <= section < len(self.columns if is_column else self.rows):
             return None
         if role in _TEXT_ROLES:
-            return self.columns[section].name if is_column else str(self.rows[section] + 1)
+            return self.title_of(section) if is_column else str(self.rows[section] + 1)
         if role != Role.AccessibleDescriptionRole:
             return None
         if is_column:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from dtree_gui.state.document import Document
 from dtree_gui.table.order_dialog import MOST_TO_DRAG, OrderDialog
+from dtree_gui.table.rename_dialog import RenameDialog
 from dtree_gui.widgets.basics import action
 from engine.data.column import Column
 from engine.data.field import CLOCK_UNITS, Kind
@@ -79,6 +80,7 @@ class ColumnActions(QObject):
         self.set_aside = action(
             self, "Set &Aside", partial(self._set_use, False), tip="Keep these out of the tree"
         )
+        self.rename = action(self, "&Rename…", self._rename, tip="Show it under another name")
         self.kinds: dict[Kind, QAction] = {}
         for kind in Kind:
             self.kinds[kind] = action(self, f"&{kind.capitalize()}", partial(self._set_kind, kind))
@@ -98,6 +100,7 @@ class ColumnActions(QObject):
         kinds = {column.field.kind for column in columns}
         is_one = len(columns) == 1
         self.predict.setEnabled(is_one and not roles & {Role.TARGET, Role.HOLDOUT})
+        self.rename.setEnabled(is_one)
         self.use.setEnabled(Role.UNUSED in roles or (is_one and roles <= {*SPECIAL_ROLES}))
         self.set_aside.setEnabled(
             Role.FEATURE in roles or (is_one and roles <= {Role.TARGET, *SPECIAL_ROLES})
@@ -121,6 +124,9 @@ class ColumnActions(QObject):
             return work
 
         self._document.change_work("Change Target", change)
+
+    def _rename(self) -> None:
+        RenameDialog(self._parent.window(), self._document, self._chosen()[0].name).open()
 
     def _order(self) -> None:
         self.refresh()

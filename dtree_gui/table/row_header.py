@@ -86,7 +86,7 @@ class RowHeader(QHeaderView):
         if is_class:
             swatch = QRect(rest.left(), rest.center().y() - 4, 9, 9)
             colour = theme.class_colour(
-                int(answers.answers[row]), answers.study.tree.target.class_of_interest
+                int(answers.answers[row]), answers.study.tree.target.orange_class
             )
             painter.fillRect(swatch, colour)
         label = QRect(rest.left() + SWATCH, rest.top(), self._label_width, rest.height())

@@ -13,11 +13,12 @@ from dtree_gui.state.document import Document
 from dtree_gui.table.blank_actions import fill_blank_menu, set_blank, takes_blanks
 from dtree_gui.table.browsing import Browsing
 from dtree_gui.table.cell_grid import CellGrid
-from dtree_gui.table.clipboard import copy_selection
+from dtree_gui.table.clipboard import copy_selection, copy_table
 from dtree_gui.table.columns_dialog import ColumnsDialog
 from dtree_gui.table.role_actions import ColumnActions
 from dtree_gui.table.summaries import Summaries
 from dtree_gui.widgets.basics import Entries, action, fill
+from dtree_gui.widgets.tables import COPY_TABLE
 from engine.browse.row_order import Sorting
 from engine.evaluate.row_answers import has_mistakes
 from engine.phrases import counted
@@ -39,7 +40,15 @@ class TableCommands(QObject):
         self.column_menu, self.cell_menu = QMenu("Selected Colu&mns", grid), QMenu(grid)
         self.blank_menu = QMenu("Value That Means &Blank", grid)
         self.column_menu.aboutToShow.connect(self._fill_column_menu)
-        on_cells = self.copy, self.edit, self.blank, self.exclude, self.include, self.try_row
+        on_cells = (
+            self.copy,
+            self.copy_table,
+            self.edit,
+            self.blank,
+            self.exclude,
+            self.include,
+            self.try_row,
+        )
         fill(self.cell_menu, [*on_cells, None, self.column_menu])
         self._wire_grid()
         browsing.changed.connect(self._enable)
@@ -59,6 +68,7 @@ class TableCommands(QObject):
         self.reload = make("Re&load", lambda: self.document.change_table("Reload", reload), "F5")
         self.copy = make("&Copy", lambda: copy_selection(grid), QKeySequence.StandardKey.Copy)
         self.find = make("&Find in Table", self._come_forward, "Ctrl+Shift+F")
+        self.copy_table = make(COPY_TABLE, lambda: copy_table(grid))
         self.edit = make("E&dit Cell", self._edit_cell)
         self.blank = make("This Value Means &Blank", self._make_blank)
         self.exclude = make("E&xclude Rows", partial(self._set_included, False))
@@ -104,8 +114,7 @@ class TableCommands(QObject):
     def edit_actions(self) -> Entries:
         return [
             *(self.copy, self.edit, self.blank, self.exclude, self.include, self.try_row, None),
-            *(self.find, self.only_wrong, self.show_all, None),
-            *(self.column_menu.menuAction(), self.columns, self.steps.new),
+            *(self.only_wrong, self.show_all, None, self.columns, self.steps.new),
         ]
 
     def _enable(self) -> None:
@@ -202,6 +211,7 @@ class TableCommands(QObject):
         elif columns and columns[0].is_question:
             menu.addAction(self.reading)
         fill(menu, [None, changes.predict, changes.use, changes.set_aside, changes.role_menu])
+        menu.addAction(changes.rename)
         fill(menu, [None, *changes.kinds.values(), changes.order, None])
         if len(columns) == 1 and takes_blanks(column := columns[0]):
             fill_blank_menu(self.blank_menu, self.document, column, self._summaries.of(column))

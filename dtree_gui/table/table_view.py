@@ -30,5 +30,4 @@ class DataView(QWidget):
         self.grid.paste_wanted.connect(
             partial(paste_at_cursor, self.grid, self.new_table_wanted.emit)
         )
-        document.table_changed.connect(lambda: self.setVisible(document.table is not None))
         document.work_changed.connect(self.grid.heads.viewport().update)

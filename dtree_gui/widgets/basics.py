@@ -55,6 +55,14 @@ def plain_label(
     return label
 
 
+def heading_label(text: str) -> QLabel:
+    """Of a section of a page."""
+    label = plain_label(text)
+    label.setFont(theme.scaled_font(1.12, bold=True))
+    label.setContentsMargins(0, 10, 0, 0)
+    return label
+
+
 def show_text(label: QLabel, text: str) -> None:
     """An empty label takes no room."""
     label.setText(text)

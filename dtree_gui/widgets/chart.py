@@ -1,16 +1,15 @@
 """A small chart of lines, dots and bars, drawn in the window's colours."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from dtree_gui.widgets import theme
 from dtree_gui.widgets.basics import describe
 from dtree_gui.widgets.copyable_chart import CopyableChart
-from dtree_gui.widgets.painting import QtTypeface, paint
+from dtree_gui.widgets.painting import FontFace, paint
 from dtree_gui.widgets.tables import Align
 from engine.drawing.plot_layout import PlotLayout
-from engine.drawing.typefaces import one_line
 from engine.results.plot import Plot
 
 COPY_SIZE = QSize(600, 320)
@@ -63,20 +62,7 @@ def _paint_plot(
         flags = Align.AlignCenter | Qt.TextFlag.TextWordWrap
         painter.drawText(QRectF(QPointF(), size), flags, plot.message)
         return None
-    face = _FontFace(painter.font())
+    face = FontFace(painter.font())
     layout = PlotLayout(plot, size.width(), size.height(), face, scheme)
     paint(painter, layout.shapes)
     return layout
-
-
-class _FontFace(QtTypeface):
-    def __init__(self, font: QFont) -> None:
-        self.font, self._metrics = font, QFontMetricsF(font)
-        super().__init__(round(self._metrics.height()))
-        self.line, self.baseline = self.size, self._metrics.ascent()
-
-    def _measure(self, text: str) -> float:
-        return self._metrics.horizontalAdvance(text)
-
-    def shortened(self, text: str, width: float) -> str:
-        return self._metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, width)

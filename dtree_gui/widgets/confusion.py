@@ -17,11 +17,9 @@ MOST_NAMED = 4  # of more classes, the columns are numbered
 
 
 class _ConfusionModel(FlatModel):
-    def __init__(
-        self, confusion: Confusion, class_of_interest: int | None, parent: QTableView
-    ) -> None:
+    def __init__(self, confusion: Confusion, orange_class: int | None, parent: QTableView) -> None:
         super().__init__(parent)
-        self._confusion, self._class_of_interest = confusion, class_of_interest
+        self._confusion, self._orange_class = confusion, orange_class
         self._order, self.measures = confusion.field.display_order(), confusion.measures()
         self._class_rows = confusion.counts.sum(axis=1)
         self.is_named = len(self._order) <= MOST_NAMED
@@ -42,7 +40,7 @@ class _ConfusionModel(FlatModel):
         if orientation is Qt.Orientation.Horizontal:
             text, tip = self._column_heading(section)
         elif role == Role.DecorationRole:
-            return theme.swatch(theme.class_colour(self._order[section], self._class_of_interest))
+            return theme.swatch(theme.class_colour(self._order[section], self._orange_class))
         else:
             name = self._confusion.classes[self._order[section]]
             tip = f"Really {name}"
@@ -102,8 +100,8 @@ class ConfusionTable(FiguresTable):
         self.clicked.connect(self._choose)
         self.activated.connect(self._choose)
 
-    def show_confusion(self, confusion: Confusion, class_of_interest: int | None) -> None:
-        earlier, model = self.model(), _ConfusionModel(confusion, class_of_interest, self)
+    def show_confusion(self, confusion: Confusion, orange_class: int | None) -> None:
+        earlier, model = self.model(), _ConfusionModel(confusion, orange_class, self)
         self.setModel(model)
         if earlier:
             earlier.deleteLater()

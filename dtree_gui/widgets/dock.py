@@ -9,22 +9,20 @@ from dtree_gui.widgets.basics import plain_label
 
 
 class Dock(QDockWidget):
-    """Dragged by its heading, and shown or hidden from the View menu."""
+    """Dragged by its heading."""
 
     def __init__(self, title: str, content: QWidget, home: Qt.DockWidgetArea) -> None:
         super().__init__(title)
         self.home = home
         self.setObjectName(title)
         self.setWidget(content)
-        digits = 36 if home is Qt.DockWidgetArea.LeftDockWidgetArea else 50
+        digits = 34 if home is Qt.DockWidgetArea.LeftDockWidgetArea else 47
         self.usual_width = self.fontMetrics().horizontalAdvance("0" * digits)
         content.setMinimumWidth(round(0.76 * self.usual_width))  # it never scrolls sideways
-        feature = QDockWidget.DockWidgetFeature
-        self.setFeatures(feature.DockWidgetMovable | feature.DockWidgetClosable)
+        self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetMovable)
         heading = plain_label(title, bold=True, wrap=False)
         heading.setContentsMargins(9, 7, 9, 2)
         self.setTitleBarWidget(heading)
-        self.toggleViewAction().setText(f"{title} Panel")
 
 
 class HeightFitter(QObject):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QValidator, QWheelEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QWidget
 
 from dtree_gui.widgets.basics import describe, tooltip
@@ -20,7 +20,7 @@ def form(parent: QWidget | None = None) -> QFormLayout:
 
 
 class Choice(QComboBox):
-    """A list that may be narrower than its longest entry."""
+    """A list that may be narrower than its longest entry. With only one, it is plain text."""
 
     def __init__(self, name: str, tip: str, chosen: Callable[[Any], object]) -> None:
         super().__init__()
@@ -48,8 +48,28 @@ class Choice(QComboBox):
                     tip = tooltip((tips or {}).get(each, ""))
                     self.setItemData(index, tip, Qt.ItemDataRole.ToolTipRole)
             self.setCurrentIndex(self.values.index(value) if value in self.values else -1)
+        self.setFocusPolicy(
+            Qt.FocusPolicy.NoFocus if self.is_settled else Qt.FocusPolicy.StrongFocus
+        )
+
+    @property
+    def is_settled(self) -> bool:
+        return self.count() == 1 and self.currentIndex() == 0
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.is_settled:
+            super().paintEvent(event)
+            return
+        box = self.rect().adjusted(4, 0, 0, 0)
+        text = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, box.width()
+        )
+        with QPainter(self) as painter:
+            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
 
     def showPopup(self) -> None:
+        if self.is_settled:
+            return
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 600))
         super().showPopup()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from engine.drawing.shapes import (
     Anchor,
@@ -18,7 +18,7 @@ from engine.drawing.shapes import (
     Stroke,
     Text,
 )
-from engine.drawing.typefaces import Typeface
+from engine.drawing.typefaces import Typeface, one_line
 
 SHARE_BEFORE_ANCHOR = {Anchor.START: 0.0, Anchor.MIDDLE: 0.5, Anchor.END: 1.0}
 NO_PEN, NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
@@ -29,6 +29,21 @@ class QtTypeface(Typeface):
     """What is painted must have been measured in one of these."""
 
     font: QFont
+
+
+class FontFace(QtTypeface):
+    """Any font of the window's."""
+
+    def __init__(self, font: QFont) -> None:
+        self.font, self._metrics = font, QFontMetricsF(font)
+        super().__init__(round(self._metrics.height()))
+        self.line, self.baseline = self.size, self._metrics.ascent()
+
+    def _measure(self, text: str) -> float:
+        return self._metrics.horizontalAdvance(text)
+
+    def shortened(self, text: str, width: float) -> str:
+        return self._metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, width)
 
 
 def paint(painter: QPainter, shapes: Iterable[Shape]) -> None:

@@ -4,16 +4,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
+from dtree_gui.state import preferences
 from engine.drawing import palette as hues
 from engine.drawing.palette import DARK, LIGHT, Scheme
+
+APPEARANCES = {"": "As the &Desktop", "light": "&Light", "dark": "Dar&k"}
 
 
 def scheme() -> Scheme:
     return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
 
 
-def class_colour(code: int, class_of_interest: int | None = None) -> QColor:
-    return QColor(hues.class_colour(code, class_of_interest))
+def class_colour(code: int, orange_class: int | None = None) -> QColor:
+    return QColor(hues.class_colour(code, orange_class))
 
 
 def mixed(ground: QColor | str, colour: QColor | str, amount: float) -> QColor:
@@ -42,15 +45,29 @@ def icon(name: str) -> QIcon:
     return qtawesome.icon(f"mdi6.{name}", color="#747f8d", color_disabled=QColor(116, 127, 141, 80))
 
 
-def follow_system(app: QApplication) -> None:
-    hints = app.styleHints()
+def appearance() -> str:
+    """A key of `APPEARANCES`."""
+    chosen = str(preferences.settings().value("appearance", ""))
+    return chosen if chosen in APPEARANCES else ""
 
-    def match() -> None:
-        apply(app, DARK if hints.colorScheme() == Qt.ColorScheme.Dark else LIGHT)
 
+def choose_appearance(chosen: str) -> None:
+    preferences.settings().setValue("appearance", chosen)
+    _take_appearance()
+
+
+def start(app: QApplication) -> None:
     app.setStyle("Fusion")
-    hints.colorSchemeChanged.connect(match)
-    match()
+    app.styleHints().colorSchemeChanged.connect(_take_appearance)
+    _take_appearance()
+
+
+def _take_appearance() -> None:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    is_desktop_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    is_dark = appearance() == "dark" or (not appearance() and is_desktop_dark)
+    apply(app, DARK if is_dark else LIGHT)
 
 
 def apply(app: QApplication, colours: Scheme) -> None:

@@ -1,9 +1,10 @@
 """Where the text of a flag becomes part of a `TreeSpec`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 
 from engine.data.table import Table
+from engine.data.titles import Renames, with_rename
 from engine.errors import UserError
 from engine.learning.dependence.row_dependence import NO_COLUMN
 from engine.learning.spec import SINGLE_ROLES, Roles, TreeSpec
@@ -15,6 +16,7 @@ from engine.project.option_texts import (
     holdout_in,
     limit_in,
     payoff_in,
+    rename_in,
 )
 from engine.project.work import Work, with_use
 from engine.targets.payoffs import class_code
@@ -50,6 +52,7 @@ class Options:
     where: str | None = None
     focus: str | None = None  # the class of interest
     payoff: Sequence[str] = ()  # each "TRUE:ANSWER=AMOUNT"
+    rename: Sequence[str] | Mapping[str, str] = ()  # each "OLD=NEW"
 
     def __post_init__(self) -> None:
         self._typed(None)
@@ -72,6 +75,7 @@ class Options:
             options=self._typed(table),
             class_of_interest=None if self.focus is None else str(self.focus),
             payoffs=tuple(payoff_in(text, table) for text in payoffs),
+            renames=_renames(self.rename, table),
         )
         spec = with_use(spec, table.use)
         _check_classes(table, spec)
@@ -89,6 +93,15 @@ class Options:
         if self.first_split is not None:
             values["first_split"] = first_split_in(str(self.first_split), table) if table else None
         return TreeOptions(**values)
+
+
+def _renames(given: Sequence[str] | Mapping[str, str], table: Table) -> Renames:
+    texts = [given] if isinstance(given, str) else given
+    pairs = texts.items() if isinstance(texts, Mapping) else [rename_in(t, table) for t in texts]
+    renames: Renames = ()
+    for name, title in pairs:
+        renames = with_rename(renames, table.names, table.column(str(name)).name, str(title))
+    return renames
 
 
 def _check_classes(table: Table, spec: TreeSpec) -> None:

@@ -11,8 +11,9 @@ from engine.api.options import Options
 from engine.data.table import Table, check_is_table
 from engine.evaluate.evaluation import evaluate_study
 from engine.evaluate.score_facts import evaluation_facts
-from engine.evaluate.verdict import verdict_from
+from engine.evaluate.verdict import verdict_from, verdict_on
 from engine.explain.bands.band_facts import band_facts, bands_for
+from engine.findings.findings import findings_of
 from engine.learning.hand_change import Edit
 from engine.learning.spec import TreeSpec
 from engine.learning.study import Study, study_table
@@ -72,6 +73,13 @@ def validate(
     study = study_of(table, options, target=target)
     evaluation = evaluate_study(study, Progress())
     return evaluation_facts(study.tree, evaluation, verdict_from(study, evaluation).sentence)
+
+
+def summarize(tree: Tree) -> dict[str, Any]:
+    """What the tree has found, with the keys of `dtree findings --json`."""
+    spec, study = (tree.spec, tree.study) if isinstance(tree, GrownTree) else (TreeSpec(), None)
+    verdict = verdict_on(study) if study else None
+    return findings_of(tree, spec, study, verdict, Progress()).facts()
 
 
 def suggest_bands(

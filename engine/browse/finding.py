@@ -37,10 +37,11 @@ def _matches(tree: Tree, wanted: str, whole: bool) -> list[Longs]:
     found = [np.empty(0, np.int64)]
     for column in tree.tested_columns:
         field, asking = tree.features[column], tree.inner_ids[tree.column[tree.inner_ids] == column]
-        if _fits(wanted.removesuffix("?") or wanted, field.name, whole):
+        names = {field.name, field.title}
+        if any(_fits(wanted.removesuffix("?") or wanted, each, whole) for each in names):
             found.append(asking)
         found.append(_with_value(tree, field, asking, wanted, whole))
-        if value and _fits(name, field.name, whole):
+        if value and any(_fits(name, each, whole) for each in names):
             found.append(_with_value(tree, field, asking, value, whole))
     named = [leaf for leaf, text in tree.policy.names.items() if _fits(wanted, text, whole)]
     found.append(np.array(named, np.int64))

@@ -12,9 +12,12 @@ from engine.model.addresses import address_of, nearest_node
 from engine.model.node import Node
 from engine.model.tree import Tree
 from engine.model.tree_shape import ROOT, spans
+from engine.statistics import shares_of
 
 EVERY_LEVEL = 10**9
 MOST_STEPS = 150  # each is looked up again in every new tree
+LEAST_SHARE_SHOWN = 0.01  # of the rows; a smaller leaf is no finding
+MOST_ANSWERS_SHOWN, MOST_NODES_ON_A_PATH = 5, 40
 MOST_LIT_BRANCHES = 24  # a case with many unknowns reaches most of the tree
 
 
@@ -101,9 +104,12 @@ def inner_below(tree: Tree, top: int, depth: int = EVERY_LEVEL, ghosts: bool = F
     return np.concatenate(found)
 
 
-def heaviest_first(tree: Tree, top: int, most_nodes: int) -> list[int]:
-    """Nodes in the order in which to unfold them, `top` first, showing about so many nodes."""
-    counts = tree.child_count
+def most_telling_first(tree: Tree, top: int, most_nodes: int) -> list[int]:
+    """Nodes in the order in which to unfold them, `top` first, showing about so many nodes.
+
+    The next is always the one below which the splits tell the most.
+    """
+    counts, gains = tree.child_count, tree.gains_below
     order: list[int] = []
     waiting = [(0.0, top)] if counts[top] else []
     while waiting and most_nodes > 0:
@@ -114,8 +120,30 @@ def heaviest_first(tree: Tree, top: int, most_nodes: int) -> list[int]:
         order.append(node)
         most_nodes -= count
         for child in (first + np.flatnonzero(counts[first : first + count])).tolist():
-            heapq.heappush(waiting, (-tree.row_counts[child], child))
+            heapq.heappush(waiting, (-gains[child], child))
     return order
+
+
+def paths_to_findings(tree: Tree, by_level: bool) -> list[list[int]]:
+    """What to unfold for each leaf that a first picture should show, the most wanted first.
+
+    Those are the highest and the lowest; or else the best leaf of each of the commonest answers.
+    """
+    leaves = tree.leaf_ids[tree.row_counts[tree.leaf_ids] >= LEAST_SHARE_SHOWN * tree.root.rows]
+    if not len(leaves):
+        return []
+    totals = tree.leading_totals[leaves]
+    if by_level or not tree.classes:
+        levels = tree.target.level(totals)
+        shown = [leaves[levels.argmax()], leaves[levels.argmin()]]
+    else:
+        answers, shown = tree.predicted_class[leaves], []
+        for code in np.argsort(-tree.root.counts, kind="stable")[:MOST_ANSWERS_SHOWN]:
+            # By its rows of that class, and by their share.
+            merits = np.sqrt(totals[:, code]) * shares_of(totals)[:, code] * (answers == code)
+            shown += [leaves[merits.argmax()]] if merits.any() else []
+    paths = ([above.id for above in tree.node(leaf).path[:-1]] for leaf in shown)
+    return [path for path in paths if tree.child_count[path].sum() <= MOST_NODES_ON_A_PATH]
 
 
 def lit_branches(tree: Tree, shares: Mapping[int, float]) -> frozenset[int]:

@@ -15,7 +15,7 @@ from engine.data.summary import summarize
 from engine.data.table import Table
 from engine.data.words import find_name
 from engine.errors import UserError
-from engine.phrases import counted, listed, percent, quoted
+from engine.phrases import counted, listed, quoted, rate_text
 
 SHOWN_ROWS = 6
 SHOWN_INPUTS = 4
@@ -45,7 +45,7 @@ def filter_preview(table: Table, text: str) -> FormulaPreview:
     formula, test = checked(text, [column.field for column in table.columns], is_test=True)
     passes = filtered(table, text).included
     count, total = int(passes.sum()), table.row_count
-    summary = f"Keeps {count:,} of {counted(total, 'row')} ({percent(count / total)})."
+    summary = f"Keeps {count:,} of {counted(total, 'row')} ({rate_text(count / total)})."
     summary = " ".join([summary, *(hint.text for hint in dict.fromkeys(unmet_values(test)))])
     rows = _varied(passes.astype(float))
     return _preview(table, formula, summary, "Kept", rows, lambda r: "yes" if passes[r] else "no")

@@ -15,7 +15,7 @@ from engine.data.table import Table
 from engine.model.conditions import fractional_columns, rule_of, rule_text, with_exact_cuts
 from engine.model.node import Node
 from engine.model.tree import Tree
-from engine.phrases import counted, listed, percent, quoted
+from engine.phrases import counted, listed, quoted, rate_text
 
 # None where unknown or blank; a list of alternatives; a range as its text.
 Plain = str | float | list[str | float | None] | None
@@ -91,7 +91,7 @@ def classify_line(tree: Tree, line: Line) -> Answer:
 
 
 def unused_inputs(case_path: CasePath) -> str:
-    names = [case_fields(case_path.tree)[column].name for column in case_path.unused]
+    names = [case_fields(case_path.tree)[column].title for column in case_path.unused]
     return f"Its path does not ask for {listed(names, most=3 * MOST_NAMES)}." if names else ""
 
 
@@ -123,11 +123,11 @@ def _fork(case_path: CasePath) -> Node:
 def _reason(case_path: CasePath, fork: Node) -> str:
     rule = rule_text(rule_of(fork), MOST_NAMES)
     if not fork.is_leaf and (split := fork.split):
-        divides = f"divides at {quoted(split.field.name)}"
-        return f"It follows {rule}, then {divides}." if fork.parent else f"It {divides}."
+        divides = f"divides at {quoted(split.field.title)}"
+        return f"It goes where {rule}, then {divides}." if fork.parent else f"It {divides}."
     if not fork.parent:
         return "The tree is a single leaf, so every case gets this answer."
-    return f"It follows {rule}." if case_path.unmatched else f"Because {rule}."
+    return f"It goes where {rule}." if case_path.unmatched else f"Because {rule}."
 
 
 def _forks(case_path: CasePath, fork: Node) -> list[str]:
@@ -137,16 +137,16 @@ def _forks(case_path: CasePath, fork: Node) -> list[str]:
     leaves, so_far = sorted(case_path.leaves, key=lambda leaf: -shares[leaf]), rule_of(fork)
     for leaf in (Node(tree, leaf) for leaf in leaves[:MOST_PATHS]):
         rule = rule_text([test for test in rule_of(leaf) if test not in so_far], MOST_NAMES)
-        lines.append(f"{percent(shares[leaf.id])}: {rule} → {leaf.answer_text}")
+        lines.append(f"{rate_text(shares[leaf.id])}: {rule} → {leaf.answer_text}")
     if rest := leaves[MOST_PATHS:]:
-        share = percent(sum(shares[leaf] for leaf in rest))
+        share = rate_text(sum(shares[leaf] for leaf in rest))
         lines.append(f"{share}: {counted(len(rest), 'other path')}")
     return lines
 
 
 def _how_derived(case_path: CasePath, column: int) -> str:
     fields = case_fields(case_path.tree)
-    name = quoted(fields[column].name)
+    name = quoted(fields[column].title)
     if column in case_path.given:
         return f"{name} was given, so its formula is not used."
     if column in case_path.case:
@@ -154,7 +154,7 @@ def _how_derived(case_path: CasePath, column: int) -> str:
         is_blank = math.isnan(case_path.case[column])
         return f"{name} comes to {'a blank' if is_blank else value(case_path.case[column])}."
     lacking = [c for c in inputs_behind(case_path.tree, column) if c not in case_path.case]
-    return f"{name} needs {listed([quoted(fields[c].name) for c in lacking])}."
+    return f"{name} needs {listed([quoted(fields[c].title) for c in lacking])}."
 
 
 def _outside_filter(tree: Tree) -> str:
@@ -177,7 +177,7 @@ def _outside_ranges(line: Line) -> list[str]:
             is_outside = is_number and not extent.holds(part.value or 0)
         if is_outside:
             own = f"the table's {extent.text(field)}" if extent.is_exact else "the table's range"
-            notes.append(f"{quoted(field.name)} {line.value_text(part)} is outside {own}.")
+            notes.append(f"{quoted(field.title)} {line.value_text(part)} is outside {own}.")
     return list(dict.fromkeys(notes))
 
 
@@ -185,7 +185,7 @@ def _remarks(case_path: CasePath) -> list[str]:
     fields, case, notes = case_path.tree.features, case_path.case, []
 
     def subject(columns: list[int]) -> str:
-        names = listed([quoted(fields[column].name) for column in columns], most=MOST_NAMES)
+        names = listed([quoted(fields[column].title) for column in columns], most=MOST_NAMES)
         return f"{names} {'is' if len(columns) == 1 else 'are'}"
 
     unknown = case_path.unknown
@@ -209,7 +209,7 @@ def _remarks(case_path: CasePath) -> list[str]:
         notes.append(f"{subject(blanks)} blank, so the case goes where the tree sends blanks.")
     for column in unmatched:
         if column not in blanks:
-            name = quoted(fields[column].name)
+            name = quoted(fields[column].title)
             value = quoted(shown_value(fields[column], case[column]))
             notes.append(f"No row on this path had {value} for {name}, so it counts as a blank.")
     return notes

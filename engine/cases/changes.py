@@ -72,7 +72,7 @@ def _tried(case_path: CasePath, conditions: dict[int, Condition]) -> CaseChange 
         if column in case_path.limits:
             before = case_path.limits[column].text(field)
         limit = f" ({text})" if (text := crossing(condition, old)) else ""
-        texts.append(f"{field.name}: {before} → {readable_value(field, new)}{limit}")
+        texts.append(f"{field.title}: {before} → {readable_value(field, new)}{limit}")
     return CaseChange(values, "\n".join(texts), case_path.changed(values))
 
 

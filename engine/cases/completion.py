@@ -47,7 +47,7 @@ def _from_any_column(words: Vocabulary, start: str, given: Collection[int]) -> I
         if fold(label).startswith(start):
             yield words.shortest(column, code)
     for column in columns:
-        if fold(name := words.fields[column].name).startswith(start):
+        if fold(name := words.fields[column].title).startswith(start):
             yield f"{protected(name, is_name=True)}="
 
 

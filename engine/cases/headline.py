@@ -3,20 +3,20 @@
 import numpy as np
 
 from engine.cases.case_path import CasePath
-from engine.phrases import percent
+from engine.phrases import rate_text
 
 
 def verdict_parts(case_path: CasePath) -> tuple[str, str]:
     """The answer, and its probability if it has one."""
     if not case_path.tree.target.choices:
         return case_path.tree.target.answer_text(case_path.answer), ""
-    return str(case_path.prediction), percent(case_path.probabilities[case_path.predicted_class])
+    return str(case_path.prediction), rate_text(case_path.probabilities[case_path.predicted_class])
 
 
 def headline(case_path: CasePath) -> str:
     """As in "repaid: yes, 92% likely (88–95%)"."""
     tree, (answer, chance) = case_path.tree, verdict_parts(case_path)
-    name, bracket = tree.target.name, _range(case_path)
+    name, bracket = tree.target.title, _range(case_path)
     if not chance:
         return f"{name}: about {answer} {bracket}".rstrip()
     likely = f"{chance} {'likely' if tree.classes else tree.target.certainty_name}"

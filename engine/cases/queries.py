@@ -42,7 +42,7 @@ def misfit(words: Vocabulary, span: Span, column: int, text: str) -> Part:
     field = words.fields[column]
     if field.kind is not Kind.CATEGORY:
         hint = " Write it as 2024-01-31." if field.kind is Kind.DATE else ""
-        problem = f"{quoted(field.name)} takes a {field.kind}, not {excerpt(text)}.{hint}"
+        problem = f"{quoted(field.title)} takes a {field.kind}, not {excerpt(text)}.{hint}"
         return unreadable(words, span, column, text) or Part(span, column, problem=problem)
     text = unquoted(text)
     if (part := unseen(words, span, column, text)).problem:
@@ -58,7 +58,7 @@ def unreadable(words: Vocabulary, span: Span, column: int, text: str) -> Part | 
         return None
     if meanings := open_percentages(field, text):
         choices = tuple(words.named(column, meaning) for meaning in meanings)
-        return Part(span, column, problem=sign_wanted(field.name, text, meanings), choices=choices)
+        return Part(span, column, problem=sign_wanted(field.title, text, meanings), choices=choices)
     if not re.fullmatch(r"-?\d+,\d+", text):
         return None
     value = read_value(field, text.replace(",", "."))
@@ -80,7 +80,7 @@ def checked(words: Vocabulary, part: Part) -> Part:
     others = () if limit else _elsewhere(words, column, far[0])
     as_typed = () if limit else (words.written(column, far[0]),)
     which = f", which runs from {extent.text(field)}" if extent.is_exact else ""
-    problem = f"{field.format_cut(far[0])} is far outside {quoted(field.name)}{which}."
+    problem = f"{field.format_cut(far[0])} is far outside {quoted(field.title)}{which}."
     choices = *likely, *others, *as_typed
     return Part(part.span, column, problem=problem + _offer(likely), choices=choices)
 
@@ -107,7 +107,7 @@ def other_unit(
 ) -> Part:
     """`units` are the one typed and the column's."""
     choices = () if offer is None else (words.written(column, offer),)
-    problem = f"{quoted(words.fields[column].name)} is in {units[1]}, not in {excerpt(units[0])}."
+    problem = f"{quoted(words.fields[column].title)} is in {units[1]}, not in {excerpt(units[0])}."
     return Part(span, column, problem=problem + _offer(choices), choices=choices)
 
 
@@ -141,7 +141,7 @@ def ambiguous(words: Vocabulary, span: Span, text: str, parts: list[Part]) -> Pa
         return Part(span, problem=f"No column is left that fits {excerpt(text)}.", choices=("",))
     columns = list(dict.fromkeys(part.column for part in parts if part.column is not None))
     if len(columns) > 1:
-        names = listed([quoted(words.fields[column].name) for column in columns], "or", most=4)
+        names = listed([quoted(words.fields[column].title) for column in columns], "or", most=4)
         problem = f"Which column is {excerpt(text)} for: {names}? Name it, as in {choices[0]}"
         return Part(span, problem=problem, choices=choices)
     problem = f"What is meant by {excerpt(text)}?{_offer(choices[:MOST_GUESSES])}"
@@ -170,12 +170,12 @@ def repeated(words: Vocabulary, earlier: Part, later: Part) -> Part:
         if each is not None
     ]
     both = " and as ".join(map(excerpt, texts))
-    problem = f"{quoted(field.name)} is given twice, as {both}. For either, put “or” between them."
+    problem = f"{quoted(field.title)} is given twice, as {both}. For either, put “or” between them."
     return Part(later.span, problem=problem, choices=("",))
 
 
 def _has_no_value(words: Vocabulary, column: int, text: str) -> str:
-    return f"{quoted(words.fields[column].name)} has no value {excerpt(text)}{_among(words)}"
+    return f"{quoted(words.fields[column].title)} has no value {excerpt(text)}{_among(words)}"
 
 
 def _among(words: Vocabulary) -> str:

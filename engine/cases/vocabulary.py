@@ -63,6 +63,10 @@ class Vocabulary:
         self._names: dict[str, list[str]] = defaultdict(list)
         for name in dict.fromkeys([*self.columns, self.target.name, *self.row_names]):
             self._names[fold(name)].append(name)
+        titled = (field for field in (*self.fields, self.target) if field.shown_as)
+        self.name_by_title = {field.title: field.name for field in titled}
+        for title, name in self.name_by_title.items():
+            self._names.setdefault(fold(title), [name])
         self._holders: dict[str, dict[int, None]] = defaultdict(dict)
         self._labels: dict[str, None] = {}
         for column in self.tested_first:
@@ -85,7 +89,8 @@ class Vocabulary:
 
     @cached_property
     def names(self) -> Lexicon:
-        return Lexicon((name for alike in self._names.values() for name in alike), holds_names=True)
+        names = dict.fromkeys(name for alike in self._names.values() for name in alike)
+        return Lexicon([*names, *self.name_by_title], holds_names=True)
 
     @cached_property
     def labels(self) -> Lexicon:
@@ -173,12 +178,12 @@ class Vocabulary:
         return text if is_simple or self.is_measured(column) else in_quotes(text)
 
     def name_of(self, column: int) -> str:
-        return protected(self.fields[column].name, is_name=True)
+        return protected(self.fields[column].title, is_name=True)
 
     def named(self, column: int, text: str) -> str:
         part = f"{self.name_of(column)}={protected(text)}"
         is_taken = self.holders(part) or self.name(part)
-        return f"{in_quotes(self.fields[column].name)}={protected(text)}" if is_taken else part
+        return f"{in_quotes(self.fields[column].title)}={protected(text)}" if is_taken else part
 
     def shortest(self, column: int, value: float) -> str:
         """The bare category where that says enough."""

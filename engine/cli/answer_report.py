@@ -6,7 +6,7 @@ from engine.cases.answer import Answer, plain_value
 from engine.cases.changes import CaseChange
 from engine.cases.parts import Line
 from engine.cli.reports import Report
-from engine.phrases import percent
+from engine.phrases import rate_text
 
 KEYS = "prediction", "probabilities", "values", "path", "notes"
 
@@ -25,7 +25,7 @@ def answer_report(line: Line, answer: Answer, routes: list[CaseChange] | None) -
         return found
 
     by_share = sorted(answer.probabilities.items(), key=lambda item: -item[1])
-    rivals = [f"{name} {percent(p)}" for name, p in by_share if p and name != answer.prediction]
+    rivals = [f"{name} {rate_text(p)}" for name, p in by_share if p and name != answer.prediction]
     lines = [answer.caveat, answer.headline]
     lines += [f"Otherwise: {', '.join(rivals)}."] if len(rivals) > 1 else []
     lines += [f"Read as: {line.in_full()}"] if any(p.needs_name for p in line.parts) else []

@@ -38,6 +38,7 @@ def build_parser() -> ArgumentParser:
     folds.add_argument("--folds", type=int, metavar="N", help="usually 10")
     folds.add_argument("--fold-column", metavar="COLUMN", help="gives each row's fold")
     _add_growing(evaluate)
+    command("findings", "say what the tree has found", "project")
     explain = command("explain", "show a node's candidates", "project")
     bands = command("bands", "suggest the best bands or groups of a column", "project")
     bands.add_argument("column", metavar="COLUMN")
@@ -80,6 +81,8 @@ def _add_exporting(parser: ArgumentParser) -> None:
     others = "duckdb, postgres, mysql, sqlserver, oracle, bigquery, snowflake or spark"
     add("--dialect", metavar="NAME", help=f"of SQL: sqlite (if left out), {others}")
     add("--probability-of", metavar="CLASS", help="give this class's probability in every row")
+    add("--headline", metavar="TEXT", help="your own, for the slides, the report or the picture")
+    add("--later", type=Path, metavar="FILE", help="add then and now to the slides or the report")
     add("--table", metavar="NAME", help="that the SQL selects from; data if left out")
 
 
@@ -107,6 +110,7 @@ def _add_reading(parser: ArgumentParser) -> None:
     for flag, form, effect in [
         ("--order", "COLUMN=LOW|…|HIGH", "use it as ordered categories"),
         ("--blank", "COLUMN=VALUE", "that value means a blank"),
+        ("--rename", "OLD=NEW", "its name in rules and handouts"),
     ]:
         add(flag, action="append", default=[], metavar=form, help=f"{effect}; repeatable")
     new_column = "a new column, such as burden=[debt]/[income]; repeatable"

@@ -16,17 +16,20 @@ from engine.cli import reports
 from engine.cli.answer_report import answer_report
 from engine.cli.band_report import band_report
 from engine.cli.console import new_progress, remark, tell
+from engine.cli.findings_report import findings_report
 from engine.cli.kept_report import kept_report
 from engine.cli.reports import Report
 from engine.cli.segment_report import segments_report
 from engine.data.reading_options import NAME_LISTS, Reading
 from engine.errors import UserError
 from engine.evaluate.evaluation import evaluate_study
-from engine.evaluate.verdict import verdict_from
+from engine.evaluate.verdict import verdict_from, verdict_on
 from engine.explain.bands.band_facts import bands_for
 from engine.explain.candidates import report_on
+from engine.explain.differences import node_differences
 from engine.explain.explanation import set_aside_text
 from engine.explain.steadiness import steadiness_of
+from engine.findings.findings import findings_of
 from engine.learning.answering import numbered_segment, with_answer_policy
 from engine.learning.recipes import needs_holdout
 from engine.learning.segment_notes import notes_with
@@ -90,6 +93,14 @@ def evaluate(arguments: Namespace) -> Report:
     return reports.evaluation_report(study.tree, evaluation, verdict.sentence)
 
 
+def findings(arguments: Namespace) -> Report:
+    project, progress = _project(arguments), new_progress()
+    verdict = verdict_on(project.study, progress) if project.study else None
+    tell(verdict.notices if verdict else ())
+    found = findings_of(project.tree, project.work.spec, project.study, verdict, progress)
+    return findings_report(found, verdict)
+
+
 def _study_with_rows(arguments: Namespace) -> Study:
     if (study := _project(arguments).study) is None:
         name = arguments.project.name
@@ -106,7 +117,9 @@ def explain(arguments: Namespace) -> Report:
     study = _study_with_rows(arguments)
     progress = new_progress()
     report = report_on(study, arguments.node, progress)
-    return reports.node_report(study, report, steadiness_of(study, report, progress))
+    steadiness = steadiness_of(study, report, progress)
+    differences = node_differences(study, report.node, progress)
+    return reports.node_report(study, report, steadiness, differences)
 
 
 def classify(arguments: Namespace) -> Report:
@@ -180,9 +193,8 @@ def _keep_in_latest(arguments: Namespace) -> Report:
     for role in SINGLE_ROLES:
         if (name := getattr(spec.roles, role)) is not None:
             roles = roles.given([name], role) if name else replace(roles, **{role.value: name})
-    work = with_another(
-        work, replace(spec, roles=roles.given(ignored, Role.UNUSED)), arguments.name
-    )
+    spec = replace(spec, roles=roles.given(ignored, Role.UNUSED), renames=shown.renames)
+    work = with_another(work, spec, arguments.name)
     study = _study(replace(work, current=(last := len(work.specs) - 1)))
     project = Project(work, {**project.studies, last: study})
     save_project(project, path, new_progress(), over_revision=revision)
@@ -207,9 +219,21 @@ def export(arguments: Namespace) -> Report:
     if sql and arguments.to != "sql":
         raise UserError("--dialect and --table belong to --to sql.")
     project, path = _project(arguments), arguments.output
-    keep = arguments.project, project.source_path
-    choices = {"progress": new_progress(), "probability_of": arguments.probability_of, **sql}
-    formats.export(Handout(project.tree, project.study), arguments.to, path, keep=keep, **choices)
+    progress, later = new_progress(), None
+    if arguments.later:
+        later = line_up(project.tree, arguments.later, Reading(), None, progress)
+        tell(score(later, progress).notices)
+    formats.export(
+        Handout(project.tree, project.study, spec=project.work.spec),
+        arguments.to,
+        path,
+        progress=progress,
+        keep=(arguments.project, project.source_path, arguments.later),
+        probability_of=arguments.probability_of,
+        headline=arguments.headline or "",
+        later=later,
+        **sql,
+    )
     return Report(lambda: {"output": str(path)}, [])
 
 

@@ -10,18 +10,20 @@ from engine.cli.console import with_flag
 from engine.data.field import Kind
 from engine.data.set_aside import WORDING
 from engine.data.table import Table
+from engine.data.titles import titles_of
 from engine.evaluate.evaluation import Evaluation, holdout_scores
 from engine.evaluate.score_facts import evaluation_facts
 from engine.evaluate.verdict import holdout_sentence
 from engine.explain.candidates import Candidate, NodeReport
 from engine.explain.chaid_figures import ChaidFigures, p_text, statistic_text
+from engine.explain.differences import Difference
 from engine.explain.expected_rates import observed_and_expected
 from engine.explain.explanation import headline, why
 from engine.explain.merit_reasons import merit_text
 from engine.explain.steadiness import Steadiness
 from engine.learning.spec import Role, TreeSpec
 from engine.learning.study import Study
-from engine.model.conditions import branch_condition
+from engine.model.conditions import MOST_ON_A_LINE, branch_condition, edge_condition
 from engine.model.node import Node
 from engine.model.split import Split
 from engine.model.tree import Tree
@@ -65,6 +67,7 @@ def _width(text: str) -> int:
 
 
 def table_report(table: Table, spec: TreeSpec) -> Report:
+    titles = titles_of(tuple(table.names), spec.renames)
     columns = [
         {
             "name": c.name,
@@ -75,6 +78,7 @@ def table_report(table: Table, spec: TreeSpec) -> Report:
             "role": spec.role_of(table, c.name),
             "order": [c.field.categories[code] for code in c.field.order] or None,
             "ordered": c.field.ordered,
+            "shown_as": titles.get(c.name, c.name),
         }
         for c in table.columns
     ]
@@ -92,7 +96,8 @@ def table_report(table: Table, spec: TreeSpec) -> Report:
         if role is Role.UNUSED and column.set_aside:
             text = f"set aside: {WORDING[column.set_aside]}"
         shown = f"ordered {kind}" if column.field.ordered else kind
-        rows.append([column.name, shown, f"{column.missing:,}", text])
+        name = f"{title} ({column.name})" if (title := titles.get(column.name)) else column.name
+        rows.append([name, shown, f"{column.missing:,}", text])
     size = f"{counted(table.row_count, 'row')}, {counted(len(columns), 'column')}"
     return Report(lambda: facts, [f"{table.name}: {size}", *aligned(rows)])
 
@@ -126,13 +131,14 @@ def tree_report(study: Study) -> Report:
 
 def _outline(tree: Tree) -> Iterator[str]:
     """A line per node, with the id that `dtree explain --node` takes."""
-    pending = [(tree.root, 0, tree.target.name)]
+    pending = [(tree.root, 0, tree.target.title)]
     while pending:
         node, depth, condition = pending.pop()
         yield f"{'|  ' * min(depth, DEEPEST_INDENT)}{condition}{_outcome(node)}"
         if split := node.split:
             for child in reversed(node.listed(node.children)):
-                pending.append((child, depth + 1, branch_condition(split, child.branch).text()))
+                text = edge_condition(split, child).text(MOST_ON_A_LINE)
+                pending.append((child, depth + 1, text))
 
 
 def _outcome(node: Node) -> str:
@@ -170,7 +176,7 @@ def _split_facts(split: Split) -> Facts:
 
 
 def evaluation_report(tree: Tree, evaluation: Evaluation, sentence: str) -> Report:
-    target, leaves, scheme = tree.target.name, tree.leaf_count, str(evaluation.scheme)
+    target, leaves, scheme = tree.target.title, tree.leaf_count, str(evaluation.scheme)
     about = f"A tree of {counted(leaves, 'leaf', 'leaves')} for {quoted(target)}"
     has_scores = evaluation.is_telling or evaluation.scheme.is_the_users
     details = ["", *score_lines(evaluation.scores)] if has_scores else []
@@ -194,7 +200,9 @@ def scoring_report(scored: Scored) -> Report:
     )
 
 
-def node_report(study: Study, report: NodeReport, steadiness: Steadiness | None) -> Report:
+def node_report(
+    study: Study, report: NodeReport, steadiness: Steadiness | None, differences: list[Difference]
+) -> Report:
     candidates = [_candidate_facts(candidate, study.tree) for candidate in report.candidates]
     sentence = why(study, report)
     facts = {
@@ -203,6 +211,7 @@ def node_report(study: Study, report: NodeReport, steadiness: Steadiness | None)
         "impurity": report.impurity,
         "candidates": candidates,
         "steadiness": steadiness and {"resamples": steadiness.resamples, "wins": steadiness.wins},
+        "differences": [difference.facts() for difference in differences],
     }
     target = study.tree.target
     titles = SCORE_TITLES if target.classes else {"gain": target.gain_name}
@@ -231,13 +240,15 @@ def node_report(study: Study, report: NodeReport, steadiness: Steadiness | None)
         first = branch_condition(figures.split, 0).label(most=3) if figures else ""
         rows.append(
             [
-                known["column"],
+                candidate.field.title,
                 *scores,
                 first,
                 "chosen" if candidate.chosen else candidate.excluded or "",
             ]
         )
     table = ["", *aligned(rows)] if candidates else []
+    if differences:
+        table += ["", "Against the other rows:", *(f"  {each.sentence}" for each in differences)]
     lines = headline(report.node), observed_and_expected(report.node), sentence, steadiness
     return Report(lambda: facts, [*(str(line) for line in lines if line), *table])
 

@@ -71,6 +71,14 @@ class Field:
     currency: str = ""  # the sign that its amounts had, if they had just one
     code_length: int = 0  # a formula puts zeros before a number that has fewer digits
     labels: dict[str, str] = field(default_factory=dict)  # by code, from a statistics file
+    shown_as: str = field(
+        default="", compare=False
+    )  # see `titles.py`; only a tree's fields have it
+
+    @property
+    def title(self) -> str:
+        """For people. Files, formulas and programs go by `name`."""
+        return self.shown_as or self.name
 
     @property
     def is_measured(self) -> bool:
@@ -97,6 +105,8 @@ class Field:
         Not where the file has decimal commas: its user would read 12,500 as twelve and a half.
         """
         text, largest = self.format(value), self.magnitudes[1] if self.magnitudes else 0
+        if self.kind is Kind.NUMBER and "e-0" in text:
+            return f"{Decimal(text):f}"
         is_large = largest >= 4 or abs(value) >= 10_000
         is_plain = self.kind is Kind.NUMBER and text.lstrip("-").replace(".", "").isdigit()
         return f"{Decimal(text):,f}" if is_large and is_plain and self.decimal != "," else text

@@ -10,11 +10,10 @@ import networkx as nx
 from engine.browse.folding import leaves_before_pruning
 from engine.drawing.typefaces import Typefaces, one_line
 from engine.kernels.arrays import Floats
-from engine.model.conditions import any_of
-from engine.model.graph import is_worth_shortening
+from engine.model.conditions import MOST_PRINTED, any_of, summed_up
 from engine.model.tree import Tree
 from engine.model.tree_shape import Origin
-from engine.phrases import amount, counted, percent, quoted
+from engine.phrases import amount, counted, quoted, rate_text
 from engine.statistics import shares_of
 
 MOST_CATEGORIES = 5  # named on one edge
@@ -166,7 +165,7 @@ class CardMaker:
         return MARKS.get(origin, "") if is_question or origin == Origin.BY_HAND else ""
 
     def _question(self, node: int) -> str:
-        return self.tree.features[self.tree.column[node]].name.rstrip("?？") + "?"
+        return self.tree.features[self.tree.column[node]].title.rstrip("?？") + "?"
 
     def _question_notes(self, nodes: list[int], rows: float, totals: Floats) -> list[str]:
         target = self.tree.target
@@ -190,8 +189,8 @@ class CardMaker:
         if tree.target.has_class_weights:
             weights = tree.totals[nodes].sum(axis=0)
             whole = weights.sum()
-            notes.append(f"weighted {amount(whole)} · {percent(weights[code] / whole)}")
-        share = percent(shares_of(totals)[code])
+            notes.append(f"weighted {amount(whole)} · {rate_text(weights[code] / whole)}")
+        share = rate_text(shares_of(totals)[code])
         # "1 100%" would read as one number.
         return _Words(answer, f"· {share}" if answer[-1:].isdigit() else share, notes)
 
@@ -205,7 +204,7 @@ class CardMaker:
 
     def _answer_notes(self, answer: str) -> list[str]:
         """Under a rate, unless the answer follows from that alone."""
-        text, said = self.text, f"→ {answer}"
+        text, said = self.text, f"answer: {answer}"
         if answers_follow_rates(self.tree):
             return []
         if text.in_full:
@@ -224,8 +223,7 @@ class CardMaker:
         labels = [self.graph.get_edge_data(parent, node)["pieces"] for node in nodes]
         if not self.tree.features[self.tree.column[parent]].categories:
             return tuple(labels[0])  # a line for each piece, so that no number is broken
-        is_long = is_worth_shortening(len(labels), MOST_CATEGORIES) and not self.text.in_full
-        pieces = any_of(labels, MOST_CATEGORIES if is_long else None)
+        pieces = any_of(summed_up(labels, MOST_PRINTED if self.text.in_full else MOST_CATEGORIES))
         return self.text.label.wrap_pieces(pieces, self._label_width)
 
     def _measured(self, card: Card) -> Card:

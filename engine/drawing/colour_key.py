@@ -66,7 +66,7 @@ class ColourKey:
     def _add_classes(self, codes: list[int]) -> bool:
         """Returns whether there was room for all."""
         face, target, last_line = self._face, self._target, self._most_lines - 1
-        title = face.shortened(target.name, min(LONGEST_NAME, self._width / 3))
+        title = face.shortened(target.title, min(LONGEST_NAME, self._width / 3))
         self._add_words(f"{title}:", self._scheme.muted)
         for done, code in enumerate(codes):
             name = face.shortened(target.classes[code], LONGEST_NAME)
@@ -79,7 +79,7 @@ class ColourKey:
             if self._line == last_line and self._x + needed > self._width:
                 self._add_words(more, self._scheme.muted)
                 return False
-            colour = class_colour(code, target.class_of_interest)
+            colour = class_colour(code, target.orange_class)
             self.shapes.append(
                 Rect(self._x, self._swatch_top, SWATCH, SWATCH, colour, SWATCH_RADIUS)
             )

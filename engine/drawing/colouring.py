@@ -10,6 +10,7 @@ from engine.drawing.scene import Scene
 from engine.kernels.arrays import Floats
 from engine.model.tree import Tree
 from engine.model.tree_shape import ROOT
+from engine.targets.target import Target
 
 SCALE_STEPS = 48
 QUESTION_TINT = 0.45  # of an answer's
@@ -30,7 +31,7 @@ class Scale:
         levels = tree.target.level(tree.leading_totals)
         reached = levels[tree.leaf_ids[tree.weight[tree.leaf_ids] > 0]]
         self.low, self.high, self.middle = tree.target.level_scale(reached, float(levels[ROOT]))
-        self.colours = palette.SCALE_COLOURS if self.middle is None else palette.RATE_COLOURS
+        self.colours = palette.SCALE_COLOURS if self.middle is None else _rate_colours(tree.target)
 
     def places(self, values: Floats) -> Floats:
         if self.middle is None:
@@ -41,6 +42,22 @@ class Scale:
         return 0.5 + (above**0.6 - below**0.6) / 2
 
 
+def level_colour(target: Target) -> str:
+    """For a bar that shows a rate or a mean."""
+    if target.class_of_interest is None:
+        return palette.SCALE_COLOURS[2]
+    return palette.class_colour(target.class_of_interest, target.orange_class)
+
+
+def _rate_colours(target: Target) -> tuple[str, ...]:
+    """From the lowest rate, through that of all rows, to the colour of the class of interest."""
+    own, orange = target.class_of_interest, target.orange_class
+    if own is None:
+        return palette.CLASS_COLOURS[0], palette.NEUTRAL, palette.CLASS_COLOURS[palette.ORANGE]
+    lowest = palette.class_colour(1 - own, orange) if len(target.classes) == 2 else palette.FAINT
+    return lowest, palette.NEUTRAL, level_colour(target)
+
+
 class Colouring:
     """The colours of each card, by its position in the scene."""
 
@@ -48,7 +65,7 @@ class Colouring:
         tree = scene.tree
         self.scheme = scheme
         self.classes = [
-            palette.class_colour(code, tree.target.class_of_interest)
+            palette.class_colour(code, tree.target.orange_class)
             for code in range(len(tree.classes))
         ]
         self.on_scale = scene.shows_levels

@@ -1,4 +1,4 @@
-"""Fitting a tree to a page with every condition in full, or to as many pages as it takes."""
+"""Fitting a tree to a page with no word cut short, or to as many pages as it takes."""
 
 import math
 from bisect import bisect_left
@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from engine.browse.folding import paths_to_findings
 from engine.drawing.cards import CardMaker, Style, shows_rates
 from engine.drawing.scene import ROOMY_BEND, Scene, SceneDraft, Size, scene_of
 from engine.drawing.typefaces import Typefaces
 from engine.errors import UserError
-from engine.model.conditions import with_exact_cuts
+from engine.model.conditions import MOST_PRINTED, with_exact_cuts
 from engine.model.graph import to_networkx
 from engine.model.tree import Tree
 from engine.model.tree_shape import ROOT
@@ -67,6 +68,8 @@ class PageFitter:
     ) -> None:
         self.tree, self._text, self._room, self._progress = tree, text, room, progress
         self._style = replace(style, rates=shows_rates(tree, style), ghosts=bool(style.ghosts))
+        paths = reversed(paths_to_findings(tree, bool(self._style.rates)))
+        self._on_paths = {node: rank for rank, path in enumerate(paths, 1) for node in path}
 
     def fitted(self, part: TreePart, kind: type[CardMaker] = CardMaker) -> tuple[Scene, float]:
         """The scene, and the zoom at which it fills the room."""
@@ -93,8 +96,17 @@ class PageFitter:
             pages.append(TreePage(scene, zoom, number, comes_from.get(part.top), onward, others))
         return pages
 
+    def first_page(self, kind: type[PageCards], number: int) -> TreePage | None:
+        """As much from the top as one page holds. None if the first question needs several."""
+        top = TreePart(frozenset([ROOT]))
+        if not (fits := self._test(self._whole(ROOT), kind))(top):
+            return None
+        scene, zoom = self.fitted(self._opened(top, fits, closed=set()), kind)
+        return TreePage(scene, zoom, number, None, {}, ())
+
     def _makers(self, part: TreePart, kind: type[Maker]) -> list[Maker]:
-        graph = to_networkx(with_exact_cuts(self.tree, self._style.exact), part.opened, part.top)
+        tree = with_exact_cuts(self.tree, self._style.exact)
+        graph = to_networkx(tree, part.opened, part.top, MOST_PRINTED)
         graph.remove_nodes_from(part.hidden)
         has_lists = any(self.tree.features[self.tree.column[n]].categories for n in part.opened)
         spans = LABEL_SPANS if has_lists else LABEL_SPANS[:1]
@@ -166,26 +178,30 @@ class PageFitter:
         else:
             yield from self._fan(top, kind)
 
+    def _opened(
+        self, part: TreePart, fits: Callable[[TreePart], bool], closed: set[int]
+    ) -> TreePart:
+        """As far as it fits: the way to the findings first, then what tells the most."""
+        tree, tried = self.tree, set(closed)
+
+        def urgency(node: int) -> tuple[int, bool, float]:
+            """A last question would make a poor page of its own."""
+            is_last = tree.leaves_below[node] == tree.child_count[node]
+            return self._on_paths.get(node, 0), is_last, tree.gains_below[node]
+
+        while waiting := [node for node in self._folded(part) if node not in tried]:
+            tried.add(node := max(waiting, key=urgency))
+            if fits(wider := replace(part, opened=part.opened | {node})):
+                part = wider
+        return part
+
     def _filled(
         self, part: TreePart, fits: Callable[[TreePart], bool], kind: type[PageCards]
     ) -> TreePart:
-        """Opens the heaviest nodes first, and leaves few and whole subtrees to other pages."""
+        """Leaves few and whole subtrees to other pages."""
         tree, closed = self.tree, set[int]()
-
-        def urgency(node: int) -> tuple[bool, float]:
-            """A last question would make a poor page of its own."""
-            return tree.leaves_below[node] == tree.child_count[node], tree.row_counts[node]
-
-        def opened(part: TreePart) -> TreePart:
-            tried = set(closed)
-            while waiting := [node for node in self._folded(part) if node not in tried]:
-                tried.add(node := max(waiting, key=urgency))
-                if fits(wider := replace(part, opened=part.opened | {node})):
-                    part = wider
-            return part
-
         while True:
-            folded = set(self._folded(part := opened(part)))
+            folded = set(self._folded(part := self._opened(part, fits, closed)))
             for node in sorted(part.opened - {part.top}, key=lambda n: -tree.leaves_below[n]):
                 below = self._whole(node)
                 if len(below.opened & folded) > 1 and self._test(below, kind)(below):
@@ -209,7 +225,7 @@ class PageFitter:
             if not count:
                 field = self.tree.features[self.tree.column[top]]
                 raise UserError(
-                    f"A condition on {quoted(field.name)} is too long for one page. "
+                    f"A condition on {quoted(field.title)} is too long for one page. "
                     "Group its categories, or export a picture."
                 )
             even = math.ceil(len(waiting) / math.ceil(len(waiting) / count))

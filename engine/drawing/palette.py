@@ -9,9 +9,8 @@ CLASS_COLOURS = (
     *("#6655bb", "#44aa99", "#a8336b", "#999933", "#cc6677", "#2c8a4a", "#aa4499", "#ddcc77"),
     *("#99ddff", "#ee8866", "#bbcc33", "#ffaabb"),
 )
-FOCUS_POSITION = 1
-# From the lowest rate of the class of interest, through that of all rows, to the highest.
-RATE_COLOURS = (CLASS_COLOURS[0], "#b4b9c0", CLASS_COLOURS[FOCUS_POSITION])
+ORANGE = 1  # its position
+NEUTRAL, FAINT = "#b4b9c0", "#e4e7eb"  # the rate of all rows, and a lower one of many classes
 # From low to high, growing darker, so that it also reads in grey.
 SCALE_COLOURS = ("#f6e8a6", "#8fcfa9", "#3a9fbf", "#2f55a4")
 
@@ -47,15 +46,10 @@ DARK = Scheme(
 )
 
 
-def class_colour(code: int, class_of_interest: int | None = None) -> str:
-    """The same in every view, and for the class of interest in every table.
-
-    Never the only sign of a class: name it too.
-    """
-    if class_of_interest is not None:
-        code = {FOCUS_POSITION: class_of_interest, class_of_interest: FOCUS_POSITION}.get(
-            code, code
-        )
+def class_colour(code: int, orange_class: int | None = None) -> str:
+    """The same in every view. Never the only sign of a class: name it too."""
+    if orange_class is not None:
+        code = {ORANGE: orange_class, orange_class: ORANGE}.get(code, code)
     turn, position = divmod(code, len(CLASS_COLOURS))
     return mixed("#000000", CLASS_COLOURS[position], 1 / (1 + 0.25 * (turn % 4)))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.drawing.palette import CLASS_COLOURS, FOCUS_POSITION, Scheme, mixed
+from engine.drawing.palette import CLASS_COLOURS, Scheme, mixed
 from engine.drawing.shapes import (
     DASHED,
     DOTTED,
@@ -22,7 +22,7 @@ from engine.drawing.shapes import (
 )
 from engine.drawing.typefaces import Typeface
 from engine.kernels.arrays import Floats
-from engine.results.plot import Axis, Ink, Plot, Series
+from engine.results.plot import Axis, Bars, Ink, Plot, Series
 
 MOST_POINTS = 3_000
 ROUNDING = 1e-9
@@ -34,11 +34,10 @@ OVERHANG = 6  # how far a series may reach out of the axes, so that a dot on one
 LINE_WIDTHS = {"line": 2, "dashed": 1.4, "dots": 5, "ring": 2, "bars": 7}
 
 
-def colour_of(series: Series, scheme: Scheme) -> str:
+def colour_of(series: Series | Bars, scheme: Scheme) -> str:
     if isinstance(series.colour, str):
         return series.colour
     return {
-        Ink.INTEREST: CLASS_COLOURS[FOCUS_POSITION],
         Ink.ROWS: CLASS_COLOURS[0],
         Ink.ACCENT: scheme.accent,
         Ink.EDGE: scheme.edge,

@@ -9,19 +9,30 @@ from engine.kernels.arrays import FloatGrid, Floats, Longs
 from engine.learning.dataset import Sample
 from engine.model.prediction import predict
 from engine.model.tree import Tree
+from engine.phrases import counted, rate_text
 from engine.progress import Progress
+from engine.results.plot import Bar, Bars, Ink
 
 MOST_ROWS = 20_000  # of all the tests together
 MOST_ESTIMATES = 4_000_000  # rows × classes
-FEWEST_ROWS = 2_000  # with fewer, each column is shuffled several times
+FEWEST_ROWS = 8_000  # with fewer, each column is shuffled several times
 MOST_SHUFFLES = 8
 MOST_COLUMNS = 60  # the others would have no bar to speak of
+MOST_BARS = 12
 
 
 class Importance(NamedTuple):
-    shares: list[tuple[str, float]]  # of the tree's columns, the largest first
+    shares: dict[int, float]  # of the tree's columns, by position, the largest first
     is_on_unseen_rows: bool  # or else it is what their splits gain on the training rows
-    sureness: dict[str, float]  # on unseen rows, each column's in standard errors
+    sureness: dict[int, float]  # on unseen rows, each column's in standard errors
+
+    def bars(self, tree: Tree) -> Bars:
+        shares = list(self.shares.items())
+        bars = [(tree.features[column].title, share) for column, share in shares[:MOST_BARS]]
+        if rest := [share for _, share in shares[MOST_BARS:]]:
+            bars.append((counted(len(rest), "more column"), sum(rest)))
+        drawn = [Bar(label, share, rate_text(share)) for label, share in bars]
+        return Bars(drawn, Ink.ACCENT, "Column importance")
 
     @property
     def meaning(self) -> str:
@@ -34,10 +45,10 @@ class Importance(NamedTuple):
 
 def importance_of(tree: Tree, evaluation: Evaluation | None, progress: Progress) -> Importance:
     """Permutation importance (Breiman, 2001), in the verdict's own test where there is one."""
-    gains = _training_gains(tree)
+    gains = np.bincount(tree.column[tree.inner_ids], tree.split_gains, len(tree.features))
     columns = sorted(tree.tested_columns, key=lambda column: -gains[column])
     if not (evaluation and evaluation.is_telling and evaluation.tests and columns):
-        return Importance(_shares(tree, columns, gains[columns]), False, {})
+        return Importance(_shares(columns, gains[columns].astype(float)), False, {})
     columns = columns[:MOST_COLUMNS]
     most = min(MOST_ROWS, MOST_ESTIMATES // tree.estimates.shape[1]) // len(evaluation.tests)
     shuffles = int(np.clip(FEWEST_ROWS // len(evaluation.rows), 1, MOST_SHUFFLES))
@@ -51,10 +62,10 @@ def importance_of(tree: Tree, evaluation: Evaluation | None, progress: Progress)
     errors = [np.linalg.norm(np.bincount(owners, line - line.mean())) for line in by_row]
     lost = by_row.sum(axis=1)
     sureness = {
-        tree.features[column].name: float(total / error) if error else 0.0
+        column: float(total / error) if error else 0.0
         for column, total, error in zip(columns, lost, errors, strict=True)
     }
-    return Importance(_shares(tree, columns, np.maximum(lost, 0)), True, sureness)
+    return Importance(_shares(columns, np.maximum(lost, 0)), True, sureness)
 
 
 def _losses_without(
@@ -85,15 +96,6 @@ def _losses_without(
     return losses * test.sampling_weights(rows)
 
 
-def _training_gains(tree: Tree) -> Floats:
-    """Per column, the impurity that its splits remove."""
-    inner, losses = tree.inner_ids, tree.target.loss(tree.totals, tree.recipe.criterion)
-    if not len(inner):
-        return np.zeros(len(tree.features))
-    removed = np.maximum(losses[inner] - tree.sum_over_children(losses, inner), 0)
-    return np.bincount(tree.column[inner], removed, len(tree.features)).astype(float)
-
-
-def _shares(tree: Tree, columns: list[int], amounts: Floats) -> list[tuple[str, float]]:
+def _shares(columns: list[int], amounts: Floats) -> dict[int, float]:
     shares, order = amounts / (amounts.sum() or 1), np.argsort(-amounts, kind="stable")
-    return [(tree.features[columns[place]].name, float(shares[place])) for place in order]
+    return {columns[place]: float(shares[place]) for place in order}

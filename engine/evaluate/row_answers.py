@@ -8,7 +8,7 @@ from engine.kernels.arrays import Flags, Floats, Longs
 from engine.learning.study import Study
 from engine.model.prediction import predict_table
 from engine.model.tree import Tree
-from engine.phrases import percent
+from engine.phrases import rate_text
 from engine.progress import Progress
 
 
@@ -30,7 +30,7 @@ class RowAnswers:
     def detail(self, row: int) -> str:
         """The probability of a class, or how far a number lies above the true one."""
         if self.study.tree.target.choices:
-            return percent(self.confidence[row])
+            return rate_text(self.confidence[row])
         miss = self.answers[row] - self.truth[row]
         if np.isnan(miss):
             return ""
@@ -41,7 +41,7 @@ class RowAnswers:
         tree, detail = self.study.tree, self.detail(row)
         text = f"The tree predicts {self.label(row)}"
         if np.isnan(self.truth[row]):
-            return f"{text}{f' ({detail})' if detail else ''}. The row has no {tree.target.name}."
+            return f"{text}{f' ({detail})' if detail else ''}. The row has no {tree.target.title}."
         truth = tree.target.field.format(self.truth[row])
         if not tree.target.choices:
             return f"{text}; the row has {truth} (off by {detail})."

@@ -35,6 +35,7 @@ class Verdict:
     evaluation: Evaluation | None = None
     notices: tuple[Notice, ...] = ()
     figure: Score | None = None  # the one that the sentence leads with
+    is_useful: bool = False  # the tree surely does better than guessing
 
     @property
     def evaluation_to_show(self) -> Evaluation | None:
@@ -68,7 +69,7 @@ def verdict_from(study: Study, evaluation: Evaluation) -> Verdict:
     doubts += [_drift(study, scheme), _trend(study, scheme), _repeats(study, scheme)]
     sentence = _joined(claims.sentences, tree.grounds, scheme.is_flattered)
     figure = next(score for score in scores.figures() if score.key == claims.figure)
-    return Verdict(sentence, evaluation, tuple(filter(None, doubts)), figure)
+    return Verdict(sentence, evaluation, tuple(filter(None, doubts)), figure, claims.is_useful)
 
 
 def _too_few(evaluation: Evaluation) -> str:

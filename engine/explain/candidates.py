@@ -129,7 +129,7 @@ def report_on(study: Study, node_id: int, progress: Progress | None = None) -> N
             else None
         )
         excluded = _exclusion(score, split, recipe, scores.average_gain)
-        field, best = sample.dataset.fields[column], column == scores.winner
+        field, best = study.tree.features[column], column == scores.winner
         candidate = Candidate(field, figures, best=best, excluded=excluded, status=score.status)
         if asked and asked.column == column:
             actual = figures_of(asked, sample, recipe, node_rows, score.penalty, score.categories)

@@ -10,6 +10,7 @@ from engine.kernels.arrays import FloatGrid
 from engine.learning.dataset import Sample
 from engine.learning.grow.kernel_inputs import NodeRows
 from engine.model.split import Split
+from engine.phrases import figure
 from engine.targets.number import MEAN, SQUARED_ERROR
 
 LOG_10 = math.log(10)
@@ -80,7 +81,7 @@ def evidence_for(
 
 
 def statistic_text(statistic: float) -> str:
-    return f"{statistic:,.3f}" if statistic < 1e6 else f"{statistic:.4g}"
+    return f"{statistic:,.3f}" if statistic < 1e6 else figure(statistic)
 
 
 def p_text(log_p: float, extra_digits: int = 0) -> str:

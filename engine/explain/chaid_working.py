@@ -91,7 +91,7 @@ def _expected(counts: FloatGrid) -> FloatGrid:
 
 
 def rows_text(value: float) -> str:
-    return f"{value:.4g}" if value < 10 else f"{value:.2f}".rstrip("0").rstrip(".")
+    return figure(value) if value < 10 else f"{value:.2f}".rstrip("0").rstrip(".")
 
 
 def _sum(terms: list[str], count: int) -> str:

@@ -17,7 +17,7 @@ from engine.model.options import Recipe
 from engine.model.rule_names import category_in_rule
 from engine.model.split import Split
 from engine.model.tree_shape import ROOT, Origin
-from engine.phrases import counted, listed, percent, quoted, score_text
+from engine.phrases import counted, listed, quoted, rate_text, score_text
 from engine.targets.target import Target
 
 SCORE_NAMES = {
@@ -52,6 +52,11 @@ def split_text(split: Split, most: int = MOST_NAMED) -> str:
         return " | ".join(names) if count <= most else f"one branch for each of {count:,} values"
     labels = [branch_condition(split, branch).label(most) for branch in range(count)]
     return " | ".join(labels if count <= 2 * most else [*labels[:most], "…", labels[-1]])
+
+
+def _title_of(split: Split, report: NodeReport) -> str:
+    """A rival split has the table's own field, which lacks it."""
+    return report.node.tree.features[split.column].title
 
 
 def why(study: Study, report: NodeReport) -> str:
@@ -95,7 +100,7 @@ def _contest(report: NodeReport, own: SplitFigures, top: SplitFigures) -> Contes
         measure=SCORE_NAMES[report.node.tree.recipe.measure],
         own_score=own_score,
         top_score=top_score,
-        top_name=quoted(top.split.field.name),
+        top_name=quoted(_title_of(top.split, report)),
         is_tied=report.are_tied(own, top),
         is_own_higher=own.score > top.score,
     )
@@ -118,17 +123,17 @@ def _standing(report: NodeReport, chosen: Candidate) -> str:
     """The column and its score, against its nearest rival's."""
     assert chosen.figures
     own, name = chosen.figures, SCORE_NAMES[report.node.tree.recipe.measure]
-    opening = f"{quoted(chosen.field.name)}: {name}"
+    opening = f"{quoted(chosen.field.title)}: {name}"
     if not chosen.is_pick:
         if not (figures := report.pick):
             return f"{opening} {_text(report, own)}, though the method would make a leaf here"
         contest = _contest(report, own, figures)
         if chosen.best:
             contest = contest._replace(top_name=f"another split of it, {split_text(figures.split)}")
-        return f"{quoted(chosen.field.name)}: {_grower(report).standing_text(contest)}"
+        return f"{quoted(chosen.field.title)}: {_grower(report).standing_text(contest)}"
     rivals = [c for c in report.candidates if c is not chosen and c.figures and not c.excluded]
     if tied := [c for c in rivals if c.figures and report.are_tied(own, c.figures)]:
-        names = listed([quoted(c.field.name) for c in tied], most=MOST_NAMED - 1)
+        names = listed([quoted(c.field.title) for c in tied], most=MOST_NAMED - 1)
         return f"{opening} {_text(report, own)}, tied with {names}; the leftmost column wins a tie"
     if not (rivals and rivals[0].figures):
         others = [c for c in report.candidates if c is not chosen and c.figures]
@@ -137,7 +142,7 @@ def _standing(report: NodeReport, chosen: Candidate) -> str:
         rest = "is allowed to compete" if others else "divides these rows"
         return f"{opening} {_text(report, own)}; no other column {rest}"
     mine, theirs = _told_apart(report, own, rivals[0].figures)
-    return f"{opening} {mine}, ahead of {quoted(rivals[0].field.name)} with {theirs}"
+    return f"{opening} {mine}, ahead of {quoted(rivals[0].field.title)} with {theirs}"
 
 
 def _text(report: NodeReport, figures: SplitFigures, extra_digits: int = 0) -> str:
@@ -162,7 +167,7 @@ def _why_it_stopped(study: Study, report: NodeReport) -> str:
     if report.stop == structures.PURE and len(report.node_rows.rows) == 1 and node.rows <= 1:
         return "it has only one row"
     if report.stop == structures.PURE:
-        return f"all its rows have the same {quoted(tree.target.name)}"
+        return f"all its rows have the same {quoted(tree.target.title)}"
     if report.stop == structures.TOO_SMALL:
         least = counted(max(recipe.min_split, 2 * recipe.min_leaf), "row")
         if 2 * recipe.min_leaf > recipe.min_split:
@@ -183,7 +188,7 @@ def _why_it_stopped(study: Study, report: NodeReport) -> str:
     if not (pick := report.pick):
         return cause
     score = f"{SCORE_NAMES[recipe.measure]} {_text(report, pick)}"
-    return f"{cause}; the next split would be on {quoted(pick.split.field.name)} ({score})"
+    return f"{cause}; the next split would be on {quoted(_title_of(pick.split, report))} ({score})"
 
 
 def _why_none_will_do(report: NodeReport, recipe: Recipe) -> str:
@@ -249,7 +254,9 @@ def adjustment_text(figures: SplitFigures, target: Target) -> str:
     """The gain before and after blanks and C4.5's penalty; or CHAID's test; or empty."""
     if figures.evidence:
         return figures.evidence.text
-    causes = [f"allowing for {percent(1 - figures.known_share)} blanks"] * (figures.known_share < 1)
+    causes = [f"allowing for {rate_text(1 - figures.known_share)} blanks"] * (
+        figures.known_share < 1
+    )
     causes += [f"C4.5's penalty of {score_text(figures.penalty)}"] * (figures.penalty > 0)
     before, after = map(target.gain_text, (figures.plain_gain, figures.gain))
     return f"Raw {target.gain_name} {before}; {after} after {listed(causes)}." if causes else ""

@@ -55,7 +55,7 @@ def changes_by_hand(study: Study) -> list[HandChange]:
         if edit.change is Change.SPLIT and node and (split := node.split):
             shows = shows and last_split[node.id] is edit and split.field.name == edit.column
             conditions = (branch_condition(split, c.branch) for c in node.listed(node.children))
-            labels = [condition.label(MOST_NAMED) for condition in conditions] if shows else []
+            labels = [condition.listing(MOST_NAMED) for condition in conditions] if shows else []
             details = ": " + " | ".join(labels[:MOST_NAMED] + ["…"] * (len(labels) > MOST_NAMED))
         changes.append(_worded(deed, details, edit, node, shows))
     for note, placed in zip(study.spec.notes, study.notes, strict=True):

@@ -12,7 +12,7 @@ def merit_text(share: float) -> str:
 
 def why_asked(study: Study, report: NodeReport, chosen: Candidate) -> str:
     """Of a split that the grower made."""
-    first, name = report.candidates[0], quoted(chosen.field.name)
+    first, name = report.candidates[0], quoted(chosen.field.title)
     own, best = chosen.beyond_luck or 0, first.beyond_luck or 0
     if own <= 0:
         opening = f"Splits on {name}, which alone tells no more here than luck could."
@@ -21,11 +21,11 @@ def why_asked(study: Study, report: NodeReport, chosen: Candidate) -> str:
         f"Splits on {name}: beyond luck, it explains {merit_text(own)} of how these rows differ"
     )
     if first is not chosen:
-        rival = f"{quoted(first.field.name)} explains {merit_text(best)}"
+        rival = f"{quoted(first.field.title)} explains {merit_text(best)}"
         return f"{opening}. {rival}{_why_passed_over(report, chosen, first)}."
     rivals = [each for each in report.candidates[1:] if each.figures]
     if rivals and (second := rivals[0].beyond_luck or 0) > 0:
-        opening += f", ahead of {quoted(rivals[0].field.name)} with {merit_text(second)}"
+        opening += f", ahead of {quoted(rivals[0].field.title)} with {merit_text(second)}"
     elif rivals:
         opening += ". No other column beats luck"
     flattered = max(rivals, key=lambda each: _gain(report, each.figures), default=None)
@@ -57,7 +57,7 @@ def _looks_better(report: NodeReport, rival: Candidate, chosen: Candidate) -> st
     if not (report.merits and rival.figures) or gain <= own * (1 + 1e-9):
         return ""
     cause = report.merits.why_less_than_it_looks(rival.figures.split, gain)
-    return f"{quoted(rival.field.name)} seems to explain {merit_text(gain)}, {cause}."
+    return f"{quoted(rival.field.title)} seems to explain {merit_text(gain)}, {cause}."
 
 
 def _why_passed_over(report: NodeReport, chosen: Candidate, first: Candidate) -> str:

@@ -14,7 +14,7 @@ from engine.model.node import Node
 from engine.model.options import DEFAULT_CONFIDENCE
 from engine.model.tree import Tree
 from engine.model.tree_shape import ROOT, Origin
-from engine.phrases import amount, counted, figure, quoted
+from engine.phrases import amount, counted, figure, in_digits, quoted
 from engine.progress import Progress
 from engine.targets.target import Risk
 
@@ -43,7 +43,7 @@ def decision_text(fit: Fit, position: int) -> str:
     """One decision, with its figures."""
     decisions, tree = fit.decisions, fit.grown
     stage, action = Stage(decisions.stage[position]), Action(decisions.action[position])
-    name = quoted(tree.features[decisions.column[position]].name)
+    name = quoted(tree.features[decisions.column[position]].title)
     subtree, leaf = float(decisions.as_subtree[position]), float(decisions.as_leaf[position])
     detail = float(decisions.detail[position])
     outcome = f"Cut the split on {name}" if action is Action.CUT else f"Kept the split on {name}"
@@ -69,7 +69,7 @@ def decision_text(fit: Fit, position: int) -> str:
         return (
             f"{outcome}: its {counted(detail, 'extra leaf', 'extra leaves')} took the {weighted}"
             f"{RISK_NAMES[fit.risk]} from {show(leaf)} to {show(subtree)}, which is too little "
-            f"for the size chosen (cp {max(cp, 0):.3g})."
+            f"for the size chosen (cp {in_digits(max(cp, 0), 3)})."
         )
     if stage is Stage.HOLDOUT_STOP:
         outcome = f"Did not split on {name}" if action is Action.CUT else f"Split on {name}"

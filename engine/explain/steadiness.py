@@ -20,10 +20,12 @@ class Steadiness:
     asked: str  # the column that the node splits on
     wins: dict[str, int]  # by column, the most first
     resamples: int
+    titles: dict[str, str]  # by column
 
     def __str__(self) -> str:
-        text = f"{self.asked} wins in {self.wins.get(self.asked, 0)} of {self.resamples} resamples"
-        rivals = [(name, wins) for name, wins in self.wins.items() if name != self.asked]
+        asked, own_wins = self.titles[self.asked], self.wins.get(self.asked, 0)
+        text = f"{asked} wins in {own_wins} of {self.resamples} resamples"
+        rivals = [(self.titles[name], n) for name, n in self.wins.items() if name != self.asked]
         parts = [f"{name} in {wins}" for name, wins in rivals[:RIVALS_NAMED]]
         if rest := rivals[RIVALS_NAMED:]:
             parts.append(
@@ -46,4 +48,5 @@ def steadiness_of(study: Study, report: NodeReport, progress: Progress) -> Stead
     grower, recipe = grower_of(node.tree.method), replace(node.tree.recipe, max_depth=None)
     winners = Counter(grower.resampled_winners(sample, recipe, node_rows, seed, progress))
     wins = {sample.dataset.fields[c].name: count for c, count in winners.most_common() if c >= 0}
-    return Steadiness(node.split.field.name, wins, winners.total())
+    titles = {field.name: field.title for field in node.tree.features}
+    return Steadiness(node.split.field.name, wins, winners.total(), titles)

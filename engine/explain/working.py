@@ -72,7 +72,7 @@ def working_of(tree: Tree, figures: SplitFigures, most_terms: int | None = None)
         steps = writer.impurity_steps()
         if figures.evidence:
             steps = [Step(*line) for line in f_lines(figures.evidence, branches, most_terms)]
-        return Working(split.field.name, names, headings, values, 1, target, steps)
+        return Working(tree.features[split.column].title, names, headings, values, 1, target, steps)
     codes = [code for code in tree.target.field.display_order() if totals[:, code].any()]
     if figures.evidence:
         parts = chi_square_parts(branches[:, codes]).sum(axis=1)
@@ -80,7 +80,15 @@ def working_of(tree: Tree, figures: SplitFigures, most_terms: int | None = None)
         headings = [*(tree.classes[code] for code in codes), rows, "χ²"]
         lines = chi_square_lines(figures.evidence, branches[:, codes], most_terms)
         steps = [Step(*line) for line in lines]
-        return Working(split.field.name, names, headings, values, len(codes) + 1, target, steps)
+        return Working(
+            tree.features[split.column].title,
+            names,
+            headings,
+            values,
+            len(codes) + 1,
+            target,
+            steps,
+        )
     by_gini = tree.recipe.criterion == "gini"
     measures = {"Entropy": entropy(totals), "Gini": gini(totals)}
     shown = sorted(measures, reverse=by_gini)
@@ -90,13 +98,15 @@ def working_of(tree: Tree, figures: SplitFigures, most_terms: int | None = None)
     headings = [*(tree.classes[code] for code in codes), rows, *shown]
     bits, ginis = writer.entropy_steps(), writer.gini_steps()
     steps = ginis + bits if by_gini else bits + ginis
-    return Working(split.field.name, names, headings, values, len(codes) + 1, target, steps)
+    return Working(
+        tree.features[split.column].title, names, headings, values, len(codes) + 1, target, steps
+    )
 
 
 def _branch_name(split: Split, branch: int) -> str:
     if split.is_per_category:
         return category_in_rule(split.field.categories[branch])
-    return branch_condition(split, branch).label(most=6)
+    return branch_condition(split, branch).listing(most=6)
 
 
 class _Writer:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from engine.data.table import Table
 from engine.drawing.page_fitting import TreePart
 from engine.drawing.svg import svg_of
 from engine.errors import UserError
@@ -18,11 +19,16 @@ from engine.exports.scorers.scoring_model import ScoringModel
 from engine.exports.scorers.scoring_workbook import write_scoring_workbook
 from engine.exports.scorers.sql_query import sql_text
 from engine.learning.learnt_categories import with_learnt_categories
+from engine.learning.spec import TreeSpec
 from engine.model.handing_on import with_bare_formulas, without_idle_categories
 from engine.model.tree import Tree
 from engine.phrases import listed, quoted
 from engine.progress import Progress
 from engine.safe_writing import Kept, PathLike, replacing
+from engine.scoring.lineup import Lineup
+from engine.segments.later_rows import with_later
+from engine.segments.listing import Segments, segments_of
+from engine.segments.own_rows import lineup_of
 from engine.targets.payoffs import class_code
 
 
@@ -48,6 +54,9 @@ FORMATS = {
 }
 
 
+HANDOUTS, WITH_THEN_AND_NOW = ("picture", "report", "slides"), ("report", "slides")
+
+
 def export(
     tree: Tree | Handout,
     format: str,
@@ -57,13 +66,21 @@ def export(
     progress: Progress | None = None,
     keep: Kept = (),
     probability_of: str | None = None,
+    headline: str = "",
+    later: Table | Lineup | None = None,
 ) -> None:
     """None of `keep` is replaced, and no project either."""
     _check_request(format, path, probability_of)
+    if headline and format not in HANDOUTS:
+        raise UserError(f"Only the formats {listed(HANDOUTS)} have a headline.")
+    if later is not None and format not in WITH_THEN_AND_NOW:
+        raise UserError(f"Only the formats {listed(WITH_THEN_AND_NOW)} show a later file.")
     handout = tree if isinstance(tree, Handout) else _handout_of(tree)
     tree = with_learnt_categories(handout.tree, handout.study)
-    handout = replace(handout, tree=tree)
+    handout = replace(handout, tree=tree, headline=headline)
     progress = progress or Progress()
+    if later is not None:
+        handout = replace(handout, later=_then_and_now(handout, later, progress))
     of_class = None if probability_of is None else class_code(tree.target.field, probability_of)
     if format in ("sql", "python"):  # which have no rules to word, and no list to choose from
         tree = without_idle_categories(tree.without_ghosts(), spared={})
@@ -104,7 +121,14 @@ def _handout_of(tree: Tree) -> Handout:
     """An `engine.Tree` brings its rows. Their verdict is not true of answers changed since."""
     study = getattr(tree, "study", None)
     is_as_studied = study is not None and study.tree.policy.answers == tree.policy.answers
-    return Handout(tree, study if is_as_studied else None)
+    return Handout(tree, study if is_as_studied else None, spec=getattr(tree, "spec", None))
+
+
+def _then_and_now(handout: Handout, later: Table | Lineup, progress: Progress) -> Segments:
+    tree, study = handout.tree, handout.study
+    lineup = later if isinstance(later, Lineup) else lineup_of(tree, later)
+    first, spec = segments_of(lineup.tree, None, progress), handout.spec or TreeSpec()
+    return with_later(first, lineup, spec, study, progress)
 
 
 def _picture(handout: Handout, progress: Progress) -> str:

@@ -40,7 +40,7 @@ def graphml_text(tree: Tree) -> Iterator[str]:
 def _label(tree: Tree, facts: dict[str, Any]) -> str:
     answer = facts["prediction"]
     answer = answer if isinstance(answer, str) else tree.target.answer_text(answer)
-    title = f"{facts['column']}?" if facts["column"] else answer
+    title = f"{facts['question']}?" if facts["column"] else answer
     segment = f"\nsegment {facts['segment']}" if facts["segment"] else ""
     return f"{title}\n{counted(facts['rows'], 'row')}{segment}"
 

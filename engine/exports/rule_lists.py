@@ -29,7 +29,7 @@ def blanks_sentence(tree: Tree) -> str:
 
 
 def rules_text(tree: Tree, progress: Progress) -> Iterator[str]:
-    target = tree.target.name
+    target = tree.target.title
     yield f"{counted(tree.leaf_count, 'rule')} for {quoted(target)}. "
     yield "The figures are on the training rows.\n"
     yield from (f"{sentence}\n" for sentence in tree.grounds.sentences)
@@ -43,7 +43,7 @@ def rules_text(tree: Tree, progress: Progress) -> Iterator[str]:
         figures += [f"{c.title.lower()} {text}" for c in others if (text := c.text(place))]
         condition = "ALWAYS" if tree.root.is_leaf else f"IF {rule.text(place)} THEN"
         label = ": ".join(filter(None, [f"segment {segment.text(place)}", name.text(place)]))
-        yield f"{condition} {target} = {answer.text(place)}  ({', '.join(figures)})  [{label}]\n"
+        yield f"{condition} {target} is {answer.text(place)}  ({', '.join(figures)})  [{label}]\n"
 
 
 def write_rules_sheet(tree: Tree, stream: BinaryIO, progress: Progress) -> None:

@@ -1,7 +1,10 @@
 """The one place where a spec's decisions that grow nothing reach its tree."""
 
+from collections.abc import Mapping
+
 from engine.data.field import Field
 from engine.data.table import Table
+from engine.data.titles import titles_of
 from engine.data.typing.values import found_class
 from engine.errors import UserError
 from engine.learning.segment_notes import leaf_of, placed_notes
@@ -18,6 +21,7 @@ def with_answer_policy(tree: Tree, spec: TreeSpec, table: Table | None = None) -
     A filter or a reload may take a class away. What names it then waits for its return.
     Without the tree's `table`, a segment's name needs the very rule that it was given for.
     """
+    tree = tree.with_titles(titles_for(tree, spec, table))
     target = tree.target.field
     payoffs = [p for p in spec.payoffs if None not in (found_class(target, n) for n in p[:2])]
     if class_that_money_awaits(target, spec) and not spec.filter:  # which may mean to hide it
@@ -35,6 +39,11 @@ def with_answer_policy(tree: Tree, spec: TreeSpec, table: Table | None = None) -
     if tree.target.looking_for(class_of_interest) != tree.target:
         tree = tree.looking_for(class_of_interest)
     return tree if policy == tree.policy else tree.with_policy(policy)
+
+
+def titles_for(tree: Tree, spec: TreeSpec, table: Table | None) -> Mapping[str, str]:
+    names = table.names if table else [field.name for field in (*tree.features, tree.target.field)]
+    return titles_of(tuple(names), spec.renames)
 
 
 def class_that_money_awaits(target: Field, spec: TreeSpec) -> str | None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from engine.data.set_aside import Aside
 from engine.data.table import Table
+from engine.data.titles import Renames
 from engine.learning.hand_change import Edit
 from engine.model.addresses import Address
 from engine.model.options import HoldoutMarker, TreeOptions
@@ -75,6 +76,15 @@ class SegmentNote:
 
 
 @dataclass(frozen=True)
+class OwnHeadline:
+    """The user's words for the finding at a node. They stand while its figures do."""
+
+    text: str
+    address: Address
+    figures: tuple[float, ...]  # see `own_headline.py`
+
+
+@dataclass(frozen=True)
 class FoldChoice:
     """How to test a tree that has no hold-out. None leaves a choice to the table's size."""
 
@@ -95,6 +105,8 @@ class TreeSpec:
     edits: tuple[Edit, ...] = ()
     notes: tuple[SegmentNote, ...] = ()
     locked: bool = False
+    renames: Renames = ()
+    headline: OwnHeadline | None = None
 
     @property
     def growth(self) -> Hashable:

@@ -7,24 +7,23 @@ that whoever lays them out knows where a line may break.
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from engine.data.field import Field, Kind
-from engine.kernels.arrays import Floats
+from engine.data.table import Table
+from engine.kernels.arrays import Flags, Floats, Longs
 from engine.model.node import Node
 from engine.model.rule_names import category_in_rule, column_in_rule, end_of_run
 from engine.model.split import Split
 from engine.model.tree import Tree
+from engine.phrases import listed
 
 Pieces = tuple[str, ...]  # with a space between each and the next
 SECONDS_A_DAY = 86_400
-
-
-class Wording(NamedTuple):
-    text: str
-    has_alternatives: bool = False  # an "or" outside any brackets or quotes
+MOST_PRINTED, MOST_ON_A_LINE = 40, 12  # categories in a list: on paper, and in a terminal
+LETTERS_EACH = 24  # a list has this room for each name that it may have
+NEVER_CUT = 3  # names, however long
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class Condition:
     codes: frozenset[int] | None = None
     takes_blanks: bool = False  # all of them, not a share
     saw_blanks: bool = False  # blanks are mentioned only where training rows had them
+    strays: frozenset[int] = frozenset()  # categories that no training row brought to the split
 
     def merged(self, other: "Condition") -> "Condition":
         """Both at once."""
@@ -48,7 +48,15 @@ class Condition:
             codes=frozenset.intersection(*sets) if sets else None,
             takes_blanks=self.takes_blanks and other.takes_blanks,
             saw_blanks=self.saw_blanks or other.saw_blanks,
+            strays=self.strays | other.strays,
         )
+
+    def passes(self, values: Floats) -> Flags:
+        """Just as its words say, so a blank passes only where they name it."""
+        inside = (values > self.low) & (values <= self.high)
+        if self.codes is not None:
+            inside &= np.isin(values, list(self.codes))
+        return inside | (np.isnan(values) & self.names_blanks)
 
     @property
     def takes_no_value(self) -> bool:
@@ -64,8 +72,13 @@ class Condition:
 
     @property
     def _named_count(self) -> int:
-        """How many categories `text` lists, with the blank."""
+        """How many categories it takes to list those that pass, with the blank."""
         return len(self.codes or ()) + (1 if self.names_blanks else 0)
+
+    @property
+    def _burden(self) -> int:
+        """Of that list on a reader. A stray counts double, since the tree knows nothing of it."""
+        return self._named_count + len(self.strays & (self.codes or frozenset()))
 
     @property
     def _only_number(self) -> float | None:
@@ -77,21 +90,14 @@ class Condition:
     def _whole_ends(self) -> tuple[float, float] | None:
         """The first and the last whole number that pass, where those say it better than the cuts.
 
-        They claim no value that doesn't pass: after "≤ 1" comes "≥ 2", and 1.2 meets neither.
+        They claim no value that doesn't pass: after "up to 1" comes "2 or more", not 1.2.
         """
         if not self.field.is_whole:
             return None
-        if math.isinf(self.high) and float(self.low).is_integer():  # "> 3" is exact
+        if math.isinf(self.high) and float(self.low).is_integer():  # "over 3" is exact
             return None
         first, last = float(np.floor(self.low)) + 1, float(np.floor(self.high))
         return (first, last) if first <= last else None
-
-    @property
-    def _is_between(self) -> bool:
-        """Whether it takes two cuts to say which numbers pass."""
-        has_both_ends = -math.inf < self.low < self.high < math.inf
-        is_number = self.field.kind is Kind.NUMBER and not self.field.two_values
-        return is_number and has_both_ends and not self._whole_ends
 
     @property
     def _run(self) -> tuple[int, int] | None:
@@ -114,8 +120,13 @@ class Condition:
             return ("blank",) if self.takes_blanks else ("no value",)
         if self.takes_any_value:
             return ("not blank",)
-        values = self._range() if self.codes is None else self._categories(self.codes, most)
-        return values + self._or_blank
+        if self.codes is None:
+            return self._range() + self._or_blank
+        return self._categories(self.codes, most)
+
+    def listing(self, most: int | None = None) -> str:
+        """As `label`, but a group of categories is always named by its own members."""
+        return " ".join(any_of(self._names(most))) if self.codes else self.label(most)
 
     def text(self, most: int | None = None) -> str:
         """With the column's name, as in a rule."""
@@ -123,37 +134,9 @@ class Condition:
 
     def text_pieces(self, most: int | None = None) -> Pieces:
         """The first is the column's name."""
-        name, (first, *rest) = column_in_rule(self.field.name), self.label_pieces(most)
-        if self.takes_no_value and not self.takes_blanks:
-            return f"{name}:", first
-        if self.takes_no_value or self.takes_any_value or self._is_period:
-            return name, f"is {first}", *rest
-        return name, first if self.codes is None else f"= {first}", *rest
-
-    def shortest(self, most: int | None = None) -> Wording:
-        """As `text`, or by the ends of an ordered run, or by the categories that don't pass."""
-        field, name = self.field, column_in_rule(self.field.name)
-
-        def with_blanks(values: str) -> Wording:
-            return Wording(" ".join([values, *self._or_blank]), has_alternatives=self.names_blanks)
-
-        if self._is_between:
-            low, high = field.format_cut(self.low), field.format_cut(self.high)
-            return with_blanks(f"{low} < {name} ≤ {high}")
-        if self.codes is None or len(self.codes) < 2:
-            has_alternatives = self.names_blanks and not self.takes_no_value
-            return Wording(self.text(most), has_alternatives)
-        other_codes = frozenset(field.display_order()) - self.codes
-        others = replace(self, codes=other_codes, takes_blanks=not self.takes_blanks)
-        if not other_codes and not self.takes_blanks:
-            return Wording(f"{name} is not blank")
-        if (run := self._run) and others._named_count > 1:
-            first, last = (end_of_run(field.categories[code]) for code in run)
-            return with_blanks(f"{name} from {first} to {last}")
-        if other_codes and others._named_count < self._named_count:
-            text = others.text(most)
-            return Wording(f"not {text}" if others._named_count == 1 else f"not ({text})")
-        return Wording(self.text(most), has_alternatives=True)
+        first, *rest = self.label_pieces(most)
+        verb = "has" if self.takes_no_value and not self.takes_blanks else "is"
+        return column_in_rule(self.field.title), f"{verb} {first}", *rest
 
     @property
     def _or_blank(self) -> Pieces:
@@ -161,34 +144,55 @@ class Condition:
 
     @property
     def _is_period(self) -> bool:
-        """Whether it reads "after … and up to …"."""
+        """Whether it reads "after …, up to …"."""
         return self.field.kind is Kind.DATE and self._only_number is None and not self._whole_ends
 
     def _categories(self, codes: frozenset[int], most: int | None) -> Pieces:
+        """By their names, by the ends of an ordered run, or by those that don't pass."""
+        if len(codes) > 1:
+            other_codes = frozenset(range(len(self.field.categories))) - codes
+            others = replace(self, codes=other_codes, takes_blanks=not self.takes_blanks)
+            if not other_codes and not self.takes_blanks:
+                return ("not blank",)
+            if (run := self._run) and others._named_count > 1:
+                first, last = (end_of_run(self.field.categories[code]) for code in run)
+                return f"from {first}", f"to {last}", *self._or_blank
+            if other_codes and others._burden < self._burden:
+                return none_of(others._names(most))
+        return any_of(self._names(most))
+
+    def _names(self, most: int | None) -> list[Pieces]:
+        codes = self.codes or frozenset()
         ordered = sorted(codes) if len(codes) == 1 else self.field.display_order()
+        if most is not None and len(codes) > NEVER_CUT:  # the few that are named should matter
+            ordered.sort(key=self.strays.__contains__)
         names = [(category_in_rule(self.field.categories[c]),) for c in ordered if c in codes]
-        return any_of(names, most)
+        return [*summed_up(names, most), *([("blank",)] if self.names_blanks else [])]
 
     def _range(self) -> Pieces:
         if (number := self._only_number) is not None:
-            return (f"= {self._cut(number)}",)
+            return (self._cut(number),)
         if ends := self._whole_ends:
             return (self._whole_range(*ends),)
-        above, up_to = ("after", "up to") if self._is_period else (">", "≤")
+        above = "after" if self._is_period else "over"
         if math.isinf(self.low):
-            return (f"{up_to} {self._cut(self.high)}",)
+            return (self._up_to(self.high),)
         if math.isinf(self.high):
             return (f"{above} {self._cut(self.low)}",)
-        return f"{above} {self._cut(self.low)}", f"and {up_to} {self._cut(self.high)}"
+        return f"{above} {self._cut(self.low)},", f"up to {self._cut(self.high)}"
 
     def _whole_range(self, first: float, last: float) -> str:
         if math.isinf(first):
-            return f"≤ {self._cut(last)}"
+            return self._up_to(last)
         if math.isinf(last):
-            return f"≥ {self._cut(first)}"
-        return (
-            f"= {self._cut(last)}" if first == last else f"{self._cut(first)} to {self._cut(last)}"
-        )
+            return f"{self._cut(first)} or more"
+        return self._cut(last) if first == last else f"{self._cut(first)} to {self._cut(last)}"
+
+    def _up_to(self, value: float) -> str:
+        """Not "none" for 0, which would be false of a negative number in a later file."""
+        if self._is_period or value > 0:
+            return f"up to {self._cut(value)}"
+        return f"{self._cut(value)} or less"
 
     def _cut(self, value: float) -> str:
         """A day's last second needs no time: "up to" a day takes in the whole of it."""
@@ -197,15 +201,34 @@ class Condition:
         return self.field.format_cut(value)
 
 
-def any_of(items: Sequence[Pieces], most: int | None = None) -> Pieces:
-    """As in "a, b or c", and beyond `most` of them "a, b or 7 more"."""
-    if most is not None and len(items) > most:
-        items = [*items[:most], (f"{len(items) - most:,} more",)]
+def summed_up(items: Sequence[Pieces], most: int | None) -> list[Pieces]:
+    """Of a long list, the first few and "7 more". Long names leave room for fewer."""
+    if most is None or len(items) <= NEVER_CUT:
+        return list(items)
+    lengths = np.cumsum([len(" ".join(item)) for item in items[: most + 1]])
+    if len(items) <= most + 1 and lengths[-1] <= most * LETTERS_EACH:  # "1 more" saves nothing
+        return list(items)
+    most = min(most, MOST_ON_A_LINE, len(items) - 2)
+    count = max(1, int(np.count_nonzero(lengths[:most] <= most * LETTERS_EACH)))
+    return [*items[:count], (f"{len(items) - count:,} more",)]
+
+
+def any_of(items: Sequence[Pieces], conjunction: str = "or") -> Pieces:
+    """As in "a, b or c"."""
     if len(items) == 1:
         return items[0]
     *early, before_last, last = items
     with_commas = [piece for item in early for piece in (*item[:-1], f"{item[-1]},")]
-    return *with_commas, *before_last, f"or {last[0]}", *last[1:]
+    return *with_commas, *before_last, f"{conjunction} {last[0]}", *last[1:]
+
+
+def none_of(items: Sequence[Pieces]) -> Pieces:
+    """As in "not a", "neither a nor b" and "none of a, b or c"."""
+    opening, conjunction = {1: ("not", ""), 2: ("neither", "nor")}.get(
+        len(items), ("none of", "or")
+    )
+    first, *rest = any_of(items, conjunction)
+    return f"{opening} {first}", *rest
 
 
 Rule = list[Condition]
@@ -219,7 +242,17 @@ def branch_condition(split: Split, branch: int) -> Condition:
         None if members is None else frozenset(members),
         split.blank_shares[branch] == 1,
         split.saw_blanks,
+        split.strays,
     )
+
+
+def edge_condition(split: Split, child: Node) -> Condition:
+    """Of its parent's split. As the child's rule does, it covers the strays that come this way."""
+    condition = branch_condition(split, child.branch)
+    if not (condition.codes and condition.takes_blanks and condition.strays):
+        return condition
+    own = next(each for each in rule_of(child) if each.field.name == condition.field.name)
+    return replace(condition, codes=own.codes)
 
 
 def rule_of(node: Node) -> Rule:
@@ -243,27 +276,49 @@ def leaf_rules(tree: Tree) -> Iterator[tuple[Node, Rule]]:
 
 
 def rule_text(rule: Rule, most: int | None = None) -> str:
-    if not rule:
-        return "all rows"
-    parts = [condition.shortest(most) for condition in rule]
-    if len(parts) == 1:
-        return parts[0].text
-    # Brackets keep "a = x or y and b = z" from being read two ways.
-    return " and ".join(f"({part.text})" if part.has_alternatives else part.text for part in parts)
+    return " and ".join(condition.text(most) for condition in rule) or "all rows"
+
+
+def rule_in_a_sentence(rule: Rule, most: int) -> str:
+    """As in "a, b and c", unless a condition has a list of its own."""
+    texts = [condition.text(most) for condition in rule]
+    has_lists = any(len(condition.label_pieces(most)) > 2 for condition in rule)
+    return " and ".join(texts) if has_lists else listed(texts)
+
+
+def narrowed(rule: Rule, condition: Condition) -> Rule:
+    """With one more condition, which comes last."""
+    name = condition.field.name
+    for earlier in (each for each in rule if each.field.name == name):
+        condition = earlier.merged(condition)
+    return [*(each for each in rule if each.field.name != name), condition]
+
+
+def rows_that_meet(rule: Rule, table: Table, rows: Longs) -> Longs:
+    for condition in rule:
+        rows = rows[condition.passes(table.values_as(condition.field)[rows])]
+    return rows
 
 
 def fractional_columns(tree: Tree, values: Mapping[int, Floats | float]) -> frozenset[int]:
-    """The columns of whole numbers for which other values have been given."""
-    whole = (column for column in tree.tested_columns if tree.features[column].is_whole)
-    return frozenset(c for c in whole if c in values and np.any(np.mod(values[c], 1) > 0))
+    """The columns of whole numbers, or of just two, for which other values have been given."""
+
+    def has_others(field: Field, given: Floats) -> bool:
+        if field.two_values:
+            return bool(np.any(~np.isin(given, field.two_values) & ~np.isnan(given)))
+        return field.is_whole and bool(np.any(np.mod(given, 1) > 0))
+
+    given = (column for column in tree.tested_columns if column in values)
+    return frozenset(c for c in given if has_others(tree.features[c], np.asarray(values[c])))
 
 
 def with_exact_cuts(tree: Tree, columns: frozenset[int]) -> Tree:
-    """The same tree, whose conditions on these columns read "≤ 1.5", as a 1.2 needs them to."""
+    """The same tree, whose conditions on these columns read "up to 1.5", as a 1.2 needs."""
     if not columns:
         return tree
     features = (
-        replace(f, is_whole=False) if n in columns else f for n, f in enumerate(tree.features)
+        replace(f, is_whole=False, two_values=()) if n in columns else f
+        for n, f in enumerate(tree.features)
     )
     return replace(tree, features=tuple(features))
 
@@ -271,8 +326,6 @@ def with_exact_cuts(tree: Tree, columns: frozenset[int]) -> Tree:
 def _narrowed(conditions: dict[int, Condition], split: Split, branch: int) -> dict[int, Condition]:
     condition = branch_condition(split, branch)
     if condition.codes and condition.takes_blanks:  # and so the categories that have no branch
-        codes = np.arange(len(split.field.categories))
-        strays = codes[split.branches(codes.astype(float)) < 0]
-        condition = replace(condition, codes=condition.codes.union(strays.tolist()))
+        condition = replace(condition, codes=condition.codes | condition.strays)
     earlier = conditions.get(split.column)
     return conditions | {split.column: earlier.merged(condition) if earlier else condition}

@@ -5,7 +5,7 @@ from typing import Any
 
 import networkx as nx
 
-from engine.model.conditions import Pieces, branch_condition
+from engine.model.conditions import Pieces, edge_condition
 from engine.model.node import Node
 from engine.model.tree import Tree
 from engine.model.tree_shape import ROOT
@@ -17,7 +17,7 @@ def to_networkx(
     """The whole tree, or only the branches of the `expanded` nodes, which may be cut or ghosts.
 
     Nodes are ids, with `rows`, `prediction`, `column` (None in a leaf) and, for classes, `counts`.
-    A leaf also has its `segment` number.
+    A leaf also has its `segment` number. `question` is the column under its title.
     Edges have a `label` and the `share` of all rows, and leave a node in reading order.
     An edge's `pieces` are its label's, between which a line may break.
     The graph starts at `top`, and a label names about `most` categories at most.
@@ -45,29 +45,24 @@ def to_networkx(
 def _branches(node: Node, most: int | None) -> Iterator[tuple[int, Pieces]]:
     if not (split := node.split):
         return
-    first = int(node.tree.first_child[node.id])
-    conditions = {c.id: branch_condition(split, c.id - first) for c in node.listed(node.branches)}
+    conditions = {c.id: edge_condition(split, c) for c in node.listed(node.branches)}
     sizes = {child: len(condition.codes or ()) for child, condition in conditions.items()}
-    long = [child for child, size in sizes.items() if is_worth_shortening(size, most)]
-    has_every_category = sum(sizes.values()) == len(split.field.categories)
+    long = [child for child, size in sizes.items() if most is not None and size > most + 1]
+    has_every_category = not split.strays
     for child, condition in conditions.items():
         takes_the_rest = condition.takes_blanks or has_every_category
-        if long == [child] and takes_the_rest:
+        if long == [child] and takes_the_rest and len(conditions) > 2:
             yield child, ("any other", "or blank") if condition.names_blanks else ("any other",)
         else:
-            yield child, condition.label_pieces(most if child in long else None)
-
-
-def is_worth_shortening(count: int, most: int | None) -> bool:
-    """Of a list of names: "or 1 more" is no shorter than the name that it hides."""
-    return most is not None and count > most + 1
+            yield child, condition.label_pieces(most)
 
 
 def _attributes(tree: Tree, ids: list[int]) -> Iterator[dict[str, Any]]:
     tests = zip(tree.column[ids].tolist(), tree.child_count[ids].tolist(), strict=True)
-    columns = [tree.features[column].name if children else None for column, children in tests]
+    fields = [tree.features[column] if children else None for column, children in tests]
     answers = tree.target.plain_answers(tree.node_answers[ids]).tolist()
-    nodes = zip(tree.row_counts[ids].tolist(), answers, columns, tree.counts[ids], strict=True)
-    for rows, answer, column, counts in nodes:
+    nodes = zip(tree.row_counts[ids].tolist(), answers, fields, tree.counts[ids], strict=True)
+    for rows, answer, field, counts in nodes:
         by_class = {"counts": tuple(counts.tolist())} if tree.classes else {}
-        yield {"rows": rows, "prediction": answer, "column": column, **by_class}
+        asked = {"column": field and field.name, "question": field and field.title}
+        yield {"rows": rows, "prediction": answer, **asked, **by_class}

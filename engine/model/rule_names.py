@@ -7,8 +7,8 @@ from engine.phrases import quoted
 
 _REMEMBERED = 4_096  # names; a large tree repeats the same few
 _MISLEADING_ANYWHERE = r"""
-    \s(?i:and|or)(?!\S) | (?<!\S)(?i:and|or)\s | ^(?:and|or)$  # OR alone is Oregon
-    | ^(?i:not)(?!\S)
+    \s(?i:and|n?or)(?!\S) | (?<!\S)(?i:and|n?or)\s | ^(?:and|or)$  # OR alone is Oregon
+    | ^(?i:not)(?!\S) | ^(?i:neither|none\ of|from)\s
     | ["“”]
     | ^\s | \s$ | ^$
 """
@@ -20,7 +20,13 @@ _MISLEADING_CATEGORY = re.compile(
     """,
     re.VERBOSE,
 )
-_MISLEADING_COLUMN = re.compile(rf"{_MISLEADING_ANYWHERE} | \s[=<>≤≥](?!\S)", re.VERBOSE)
+_MISLEADING_COLUMN = re.compile(
+    rf"""{_MISLEADING_ANYWHERE}
+    | \s(?:is|has)(?!\S)
+    | (?:\S+\s+){{3}}\S  # four words make a sentence of their own
+    """,
+    re.VERBOSE,
+)
 
 
 @lru_cache(_REMEMBERED)

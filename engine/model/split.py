@@ -3,6 +3,7 @@
 import math
 from collections.abc import Container
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -45,6 +46,12 @@ class Split:
     def blank_branch(self) -> int | None:
         """The one that takes the blanks; None if several share them."""
         return self.blank_shares.index(1) if 1 in self.blank_shares else None
+
+    @cached_property
+    def strays(self) -> frozenset[int]:
+        """The categories that are in none of its groups, and so go as blanks do."""
+        every = frozenset(range(len(self.field.categories)) if self.groups else ())
+        return every.difference(*self.groups or ())
 
     @property
     def order(self) -> list[int]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.data.field import Field
 from engine.errors import UserError
 from engine.kernels.arrays import FloatGrid, Floats, Longs
 from engine.model.answer_policy import AnswerPolicy
@@ -76,6 +77,12 @@ class Tree(TreeShape):
         """So few rows make no rates worth reading, and such tables are there to show the method."""
         return self.root.rows < FEWEST_ROWS_FOR_RATES
 
+    @property
+    def is_about_all_classes(self) -> bool:
+        """Of three or more, while the user has singled out none."""
+        is_singled_out = self.target.is_interest_chosen or bool(self.policy.payoffs)
+        return len(self.classes) > 2 and not is_singled_out
+
     # Nodes
 
     @property
@@ -130,6 +137,27 @@ class Tree(TreeShape):
             return self.row_counts
         weight = self.target.weight(self.real_totals)
         return weight**2 / np.maximum(self.weight_squares[:, 0], 1e-300)
+
+    @cached_property
+    @same_after_cuts
+    def _losses(self) -> Floats:
+        return self.target.loss(self.totals, self.recipe.criterion)
+
+    @cached_property
+    def split_gains(self) -> Floats:
+        """For each of `inner_ids`, the impurity that its split removes."""
+        if not len(inner := self.inner_ids):
+            return np.zeros(0)
+        return np.maximum(self._losses[inner] - self.sum_over_children(self._losses, inner), 0)
+
+    @cached_property
+    def gains_below(self) -> Floats:
+        """Per node, the impurity that all the splits from there down remove."""
+        left = self._losses.copy()
+        for level in reversed(self.levels_with_ghosts[:-1]):
+            if len(inner := level[self.child_count[level] > 0]):
+                left[inner] = self.sum_over_children(left, inner)
+        return self._losses - left
 
     def pooled_totals(self, node_ids: list[int]) -> Floats:
         """The `leading_totals` of these nodes as one."""
@@ -221,6 +249,19 @@ class Tree(TreeShape):
     def looking_for(self, class_of_interest: int | None) -> Tree:
         """None leaves it to a guess."""
         return self._with_same_totals(target=self.target.looking_for(class_of_interest))
+
+    def with_titles(self, titles: Mapping[str, str]) -> Tree:
+        """With its columns shown under these, and the others under their names."""
+
+        def titled(field: Field) -> Field:
+            title = titles.get(field.name, "")
+            return field if title == field.shown_as else replace(field, shown_as=title)
+
+        fields = (*self.features, self.target.field)
+        if all(titled(field) is field for field in fields):
+            return self
+        target = replace(self.target, field=titled(self.target.field))
+        return self._with_same_totals(features=tuple(map(titled, self.features)), target=target)
 
     def cut_at(self, node_ids: Longs | Iterable[int]) -> Tree:
         """The tree with these nodes made leaves."""

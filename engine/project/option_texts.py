@@ -91,6 +91,13 @@ def payoff_in(text: str, table: Table) -> Payoff:
     return Payoff(*next((each for each in splits if labels >= set(each)), splits[0]), amount)
 
 
+def rename_in(text: str, table: Table) -> tuple[str, str]:
+    """Read "OLD=NEW"."""
+    if "=" not in text or not (marker := marker_in(text, table.names)).value.strip():
+        raise UserError(f"A rename is OLD=NEW, as in Q12=Satisfaction, not {quoted(text)}.")
+    return marker.column, marker.value
+
+
 def _number(text: str) -> float | None:
     try:
         return float(text)

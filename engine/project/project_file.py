@@ -15,6 +15,7 @@ from engine.data.typing.values import found_class
 from engine.errors import UserError
 from engine.learning.answering import with_answer_policy
 from engine.learning.learnt_categories import with_learnt_categories
+from engine.learning.own_headline import holds_for
 from engine.learning.segment_notes import leaf_of
 from engine.learning.spec import Roles, TreeSpec
 from engine.learning.study import Study
@@ -117,6 +118,8 @@ def without_rows(project: Project) -> Project:
         class_of_interest=own_class(spec.class_of_interest),
         payoffs=payoffs,
         notes=notes,
+        renames=tuple((f.name, f.title) for f in (*features, tree.target.field) if f.shown_as),
+        headline=spec.headline if spec.headline and holds_for(tree, spec.headline) else None,
     )
     grounds = replace(tree.grounds, filter=None) if tree.grounds.is_private else tree.grounds
     tree = replace(tree, features=features, column=column, grounds=grounds, recipe=recipe)

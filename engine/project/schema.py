@@ -250,6 +250,12 @@ class StoredNote(Struct):
     share: float = 0.0  # only in version 2
 
 
+class StoredHeadline(Struct):
+    text: str
+    address: tuple[StoredTurn, ...]
+    figures: tuple[float, ...]
+
+
 class StoredSpec(Struct):
     roles: StoredRoles
     options: StoredOptions
@@ -262,6 +268,8 @@ class StoredSpec(Struct):
     edits: tuple[StoredEdit, ...] = ()
     notes: tuple[StoredNote, ...] = ()
     locked: bool = False
+    renames: tuple[tuple[str, str], ...] = ()
+    headline: StoredHeadline | None = None
 
 
 class StoredRecipe(Struct):

@@ -11,6 +11,7 @@ from engine.data.filtering import filtered
 from engine.data.reading_options import Reading
 from engine.data.set_aside import Aside
 from engine.data.table import Table
+from engine.data.titles import with_rename
 from engine.errors import UserError
 from engine.learning.recipes import for_another_target
 from engine.learning.spec import Role, TreeSpec
@@ -67,6 +68,12 @@ class Work:
     def with_roles(self, **changes: Any) -> "Work":
         return self.with_spec(replace(self.spec, roles=replace(self.spec.roles, **changes)))
 
+    def with_rename(self, name: str, title: str) -> "Work":
+        """In every tree. Raises `UserError` if another column has that name."""
+        names = self.table_for(self.spec).names
+        renames = with_rename(self.spec.renames, names, name, title)
+        return replace(self, specs=tuple(replace(spec, renames=renames) for spec in self.specs))
+
     def with_kind(self, names: Collection[str], kind: Kind, progress: Progress) -> "Work":
         """Giving a column a kind also takes it back into use."""
         assert self.table
@@ -97,6 +104,7 @@ class Work:
             payoff_words="",
             edits=(),
             notes=(),
+            headline=None,
         )
         return self.with_spec(spec)
 

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from engine.results.value_kinds import WHOLE, WORDS, ValueKind
 
+ARROWS = {1: "▲ ", 0: "", -1: "▼ "}
+
 
 class Medium(Flag):
     NOWHERE = 0
@@ -71,6 +73,11 @@ class GridColumn:
     def text(self, entry: int) -> str:
         value = self.value(entry)
         return "" if value is None else self.kind.text(value)
+
+    def marked_text(self, entry: int) -> str:
+        """With an arrow where it has moved by more than chance."""
+        text, shift = self.text(entry), 0 if self.shifts is None else int(self.shifts[entry])
+        return text and ARROWS[shift] + text
 
     @property
     def numbers(self) -> NDArray[Any] | None:

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from engine.kernels.arrays import Floats
+from engine.phrases import in_digits
 
 
 class Ink(Enum):
     """A colour by its purpose, which a light or a dark scheme then supplies."""
 
-    INTEREST = auto()  # that of the class of interest
     ROWS = auto()
     ACCENT = auto()
     EDGE = auto()
@@ -36,7 +36,7 @@ class Series:
 @dataclass(frozen=True)
 class Axis:
     title: str = ""
-    show: Callable[[float], str] = lambda value: f"{value:,.10g}"
+    show: Callable[[float], str] = lambda value: in_digits(value, 10)
     limits: tuple[float, float] | None = None  # by default, those of the data
     logarithmic: bool = False
     room: str = ""  # y labels get at least this text's width, so that stacked charts line up
@@ -55,6 +55,26 @@ class Plot:
     message: str = ""  # shown in place of an empty plot
     title: str = ""  # not part of the drawing: for a heading, or a screen reader
     tip: str = ""  # how to read it
+
+
+class Bar(NamedTuple):
+    label: str
+    value: float
+    text: str  # of the value
+    is_faint: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Named bars that lie one under another. `drawing/bar_layout.py` turns them into shapes."""
+
+    bars: Sequence[Bar]
+    colour: Ink | str
+    title: str = ""  # as a plot's
+
+    @property
+    def description(self) -> str:
+        return ", ".join(f"{bar.label} {bar.text}" for bar in self.bars)
 
 
 def share_axis(title: str) -> Axis:

@@ -11,9 +11,10 @@ from functools import cache
 import numpy as np
 
 from engine.kernels.arrays import Flags, Floats, Longs
-from engine.model.conditions import leaf_rules, rule_text
+from engine.model.conditions import MOST_ON_A_LINE, MOST_PRINTED, leaf_rules, rule_of, rule_text
+from engine.model.node import Node
 from engine.model.tree import Tree
-from engine.phrases import amount, counted, money_text, rate_text
+from engine.phrases import amount, counted, money_text, quoted, rate_text
 from engine.results.grid import ColumnOrder, Grid, GridColumn, Medium, Subline
 from engine.results.value_kinds import FACTOR, MONEY, PLAIN, ROWS, SHARE, WORDS
 from engine.segments.figures import Figures
@@ -22,6 +23,8 @@ from engine.statistics import ratio
 
 MOVED = "▲ and ▼ mark a shift that exceeds chance."
 LEVELS = "leading", "observed", "rate", "expected", "range"
+OF_ONE_CLASS = "lift", "cumulative_hits", "holdout_rate"
+MOST_SIDE_BY_SIDE = 6  # classes
 FOR_PEOPLE = Medium.WINDOW | Medium.COMMAND | Medium.HANDOUTS
 ORDERS: dict[Medium, ColumnOrder] = {
     Medium.WINDOW: ("segment", "rule", "rows", *LEVELS, "holdout_rate", ..., "answer"),
@@ -57,9 +60,29 @@ def segments_grid(segments: Segments, medium: Medium, places: Longs | None = Non
         *_then_and_now(segments),
         _note(segments.tree),
         *_expected_for_programs(segments),
+        *_class_rates(segments),
     ]
     entries = (segments.order if places is None else places).tolist()
-    return Grid(columns, entries).for_medium(medium, ORDERS.get(medium, (...,)))
+    grid = Grid(columns, entries).for_medium(medium, ORDERS.get(medium, (...,)))
+    is_side_by_side = medium is Medium.WINDOW and shows_all_classes(segments.tree)
+    return grid.without(*LEVELS, *OF_ONE_CLASS) if is_side_by_side else grid
+
+
+def shows_all_classes(tree: Tree) -> bool:
+    """Side by side, in place of the figures of the class of interest."""
+    return tree.is_about_all_classes and len(tree.classes) <= MOST_SIDE_BY_SIDE
+
+
+def _class_rates(segments: Segments) -> Iterator[GridColumn]:
+    tree, leading = segments.tree, segments.leading
+    if not 2 < len(tree.classes) <= MOST_SIDE_BY_SIDE:
+        return
+    rows = "to expect in new rows" if leading.is_expected else "in the training rows"
+    shown = Medium.RECORDS | (Medium.WINDOW | Medium.HANDOUTS).only_if(shows_all_classes(tree))
+    for code in tree.target.field.display_order():
+        name, rates = tree.classes[code], ratio(leading.totals[:, code], leading.known)
+        tip = f"The share of {quoted(name)} {rows}"
+        yield GridColumn(f"share_of_class {name}", name, SHARE, rates, tip, shown)
 
 
 def _names(segments: Segments) -> Iterator[GridColumn]:
@@ -81,16 +104,29 @@ def _names(segments: Segments) -> Iterator[GridColumn]:
         lambda place: segments.node(place).name,
         shown=Medium.USUAL & ~Medium.WINDOW & ~Medium.HANDOUTS,  # which put it with the rule
     )
-    yield GridColumn(
+    in_full = GridColumn(
         "rule",
         "Rule",
         WORDS,
         lambda place: rule_text(rules()[place]),
         tip="Its name, and what a row must meet",
-        shown=Medium.USUAL | Medium.LATER_FILE,
+        shown=Medium.USUAL & ~FOR_PEOPLE,
         titles={Medium.WINDOW | Medium.LATER_FILE: "Segment"},
         ranks=places,
     )
+    yield in_full
+    yield replace(
+        in_full,
+        values=lambda place: rule_text(rules()[place], MOST_ON_A_LINE),
+        shown=FOR_PEOPLE | Medium.LATER_FILE,
+    )
+
+
+def described(node: Node, with_note: bool, most: int = MOST_PRINTED) -> str:
+    """A segment's name, rule and note in one text."""
+    rule, note = rule_text(rule_of(node), most), node.tree.policy.notes.get(node.id)
+    named = f"{node.name}: {rule}" if node.name else rule
+    return f"{named} — {note}" if note and with_note else named
 
 
 def _note(tree: Tree) -> GridColumn:
@@ -130,7 +166,8 @@ def _answer_remarks(segments: Segments) -> Subline:
         if segments.node(place).id in tree.policy.answers:
             return "by hand"
         accuracy = segments.leading.accuracy[place]
-        return rate_text(accuracy) if len(tree.classes) > 2 and not np.isnan(accuracy) else ""
+        is_untold = len(tree.classes) > 2 and not shows_all_classes(tree)
+        return rate_text(accuracy) if is_untold and not np.isnan(accuracy) else ""
 
     return Subline(remark)
 
@@ -179,7 +216,7 @@ def _levels(segments: Segments) -> Iterator[GridColumn]:
         | Medium.SCORING_SHEET
         | Medium.RULES_SHEET.only_if(target.choices),
         titles={
-            Medium.RULES_SHEET: f"{level} of {target.name_of_interest or target.name}",
+            Medium.RULES_SHEET: f"{level} of {target.name_of_interest or target.title}",
             Medium.SCORING_SHEET: tree.grounds.with_weight(f"{level} of {target.subject}"),
         },
         is_on_scale=True,

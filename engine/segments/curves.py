@@ -21,9 +21,9 @@ def gains_plot(segments: Segments, unseen: Ranking | None = None) -> Plot:
     line, *dots = _leading_series(segments, *gains_curve(segments, leading))
     series = [diagonal("by chance"), line]
     if held and held.has_gains:
-        series.append(Series(*gains_curve(segments, held), Ink.ACCENT, segments.holdout_name))
+        series.append(Series(*gains_curve(segments, held), Ink.MUTED, segments.holdout_name))
     elif unseen:
-        series.append(Series(*unseen.gains, Ink.ACCENT, "when unseen"))
+        series.append(Series(*unseen.gains, Ink.MUTED, "when unseen"))
     found = f"{target.subject} found" if target.classes else f"Share of {target.whole}"
     across = share_axis(f"Rows, from the highest {target.level_name} down")
     return Plot([*series, *dots], across, share_axis(found), title="Gains")
@@ -40,7 +40,7 @@ def profit_plot(segments: Segments) -> Plot:
     if segments.holdout:
         shares, payoffs = profit_curve(segments, segments.holdout)
         name = f"{segments.holdout_name}, scaled up"
-        series.append(Series(shares, size * payoffs, Ink.ACCENT, name))
+        series.append(Series(shares, size * payoffs, Ink.MUTED, name))
     series.append(_stop(segments))
     heights = np.concatenate([each.y for each in series])
     limits = heights.min(), heights.max() + HEADROOM * np.ptp(heights)
@@ -74,8 +74,8 @@ def _running(segments: Segments, values: Floats) -> Floats:
 
 def _leading_series(segments: Segments, x: Floats, y: Floats) -> list[Series]:
     """A line and, if they can be told apart, a dot for each segment."""
-    line = Series(x, y, Ink.INTEREST, "expected" if segments.leading.is_expected else "training")
-    return [line, Series(x, y, Ink.INTEREST, style="dots")] if len(x) <= MOST_DOTS else [line]
+    line = Series(x, y, Ink.ACCENT, "expected" if segments.leading.is_expected else "training")
+    return [line, Series(x, y, Ink.ACCENT, style="dots")] if len(x) <= MOST_DOTS else [line]
 
 
 def _stop(segments: Segments) -> Series:

@@ -216,14 +216,14 @@ class ClassScores(Scores):
             f"lift {ranking.lift():.1f} in the likeliest tenth of the rows."
         )
         roc = Plot(
-            [diagonal("guessing"), Series(*ranking.roc, Ink.INTEREST)],
+            [diagonal("guessing"), Series(*ranking.roc, Ink.ACCENT)],
             x=share_axis("other rows taken for it"),
             y=share_axis(f"ROC: {name} found"),
             title="ROC curve",
             tip="From the likeliest row down: the class found, against the others taken with it.",
         )
         gains = Plot(
-            [diagonal("guessing"), Series(*ranking.gains, Ink.INTEREST)],
+            [diagonal("guessing"), Series(*ranking.gains, Ink.ACCENT)],
             x=share_axis("all rows, likeliest first"),
             y=share_axis(f"Gains: {name} found"),
             title="Cumulative gains",

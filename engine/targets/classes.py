@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.data.typing.yes_no import no_and_yes
 from engine.kernels.arrays import Flags, FloatGrid, Floats, Longs
 from engine.kernels.structures import C45_TIE
 from engine.phrases import amount, counted, quoted, rate_text, score_text
@@ -138,6 +139,10 @@ class Classes(Target):
         return self.guessed_interest if self.chosen_interest is None else self.chosen_interest
 
     @property
+    def orange_class(self) -> int:
+        return self.guessed_interest
+
+    @property
     def is_interest_chosen(self) -> bool:
         return self.chosen_interest is not None
 
@@ -200,7 +205,7 @@ class Classes(Target):
 
     @property
     def level_title(self) -> str:
-        return f"{self.name} = {self.name_of_interest}"
+        return f"{self.title} = {self.name_of_interest}"
 
     @property
     def is_level_in_percent(self) -> bool:
@@ -211,6 +216,13 @@ class Classes(Target):
 
     def level_phrase(self, level: float) -> str:
         return f"{self.level_text(level)} {self.subject}"
+
+    def claim(self, name: str, level: float) -> str:
+        """As in "Churn is 70%", or "vote is “Labour” for 70%"."""
+        pair = no_and_yes(self.field)
+        if pair and pair[1] == self.class_of_interest and name.isalpha():
+            return f"{name} is {self.level_text(level)}"
+        return f"{name} is {self.subject} for {self.level_text(level)}"
 
     def range_text(self, low: float, high: float) -> str:
         if math.isnan(low):

@@ -7,7 +7,7 @@ import numpy as np
 import scipy  # its parts load on first use, so the window starts no later
 
 from engine.kernels.arrays import FloatGrid, Floats, Longs
-from engine.phrases import counted, figure, quoted
+from engine.phrases import counted, figure, in_digits, quoted
 from engine.results.grid import GridColumn, Medium
 from engine.statistics import ratio, student_95
 from engine.targets.number_scores import NumberScores
@@ -147,7 +147,7 @@ class Number(Target):
 
     @property
     def subject(self) -> str:
-        return quoted(self.name)
+        return quoted(self.title)
 
     @property
     def whole(self) -> str:
@@ -155,7 +155,7 @@ class Number(Target):
 
     @property
     def level_title(self) -> str:
-        return f"Mean {self.name}"
+        return f"Mean {self.title}"
 
     @property
     def is_level_in_percent(self) -> bool:
@@ -167,13 +167,16 @@ class Number(Target):
     def level_phrase(self, level: float) -> str:
         return f"{self.level_name} {self.level_text(level)}"
 
+    def claim(self, name: str, level: float) -> str:
+        return f"{name} averages {self.level_text(level)}"
+
     def range_text(self, low: float, high: float) -> str:
         if math.isnan(low):
             return ""
         return f"± {self.level_text(float(f'{(high - low) / 2:.2g}'))}"
 
     def gain_text(self, gain: float, extra_digits: int = 0) -> str:
-        return f"{gain:,.{4 + extra_digits}g}" if extra_digits else figure(gain)
+        return in_digits(gain, 4 + extra_digits) if extra_digits else figure(gain)
 
     def question_lines(self, totals: Floats, rows: float) -> list[str]:
         return [counted(rows, "row"), self.level_phrase(totals[MEAN])]

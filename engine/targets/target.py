@@ -77,6 +77,10 @@ class Target(ABC):
     def name(self) -> str:
         return self.field.name
 
+    @property
+    def title(self) -> str:
+        return self.field.title
+
     # Rows
 
     @property
@@ -226,6 +230,11 @@ class Target(ABC):
         return None
 
     @property
+    def orange_class(self) -> int | None:
+        """The one that is usually looked for. It keeps its colour when another is."""
+        return None
+
+    @property
     def name_of_interest(self) -> str | None:
         return None if self.class_of_interest is None else self.classes[self.class_of_interest]
 
@@ -316,6 +325,10 @@ class Target(ABC):
     @abstractmethod
     def level_phrase(self, level: float) -> str:
         """With what it is, as in "mean 3.2" or "27% “yes”"."""
+
+    def claim(self, name: str, level: float) -> str:
+        """To be followed by "where …". `name` is the target's, as a rule writes it."""
+        return f"the {self.level_name} of {name} is {self.level_text(level)}"
 
     @abstractmethod
     def range_text(self, low: float, high: float) -> str: ...

@@ -14,7 +14,6 @@ from engine.api.trees import study_of
 from engine.data.quoting import formula_for_readers
 from engine.evaluate.evaluation import evaluate_study
 from engine.evaluate.row_answers import answers_for_rows
-from engine.evaluate.verdict import verdict_from
 from engine.exports.formats import FORMATS
 from engine.exports.handouts.handout import Handout
 from engine.exports.handouts.report_facts import data_facts
@@ -235,8 +234,13 @@ def test_a_filter_is_quoted_without_the_identifiers_that_it_names(read):
 def test_a_report_quotes_no_identifier(read):
     table = read(loans(0), derive=['staff=SWITCH([email],"person17@example.com",1,0)'])
     study = study_of(table, Options(where='[email]<>"person18@example.com"', group="none"))
-    handout = Handout(study.tree, study, verdict_from(study, evaluate_study(study, Progress())))
-    for text in (handout.data_sentence, handout.verdict_sentence, str(data_facts(handout))):
+    handout = Handout(study.tree, study).tested(Progress())
+    for text in (
+        handout.heading,
+        handout.data_sentence,
+        handout.verdict_sentence,
+        str(data_facts(handout)),
+    ):
         assert "[email]" in text and "@" not in text
 
 

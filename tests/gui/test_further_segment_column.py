@@ -77,7 +77,9 @@ def test_in_the_command_its_json_and_python(source, tree, tmp_path, capsys):
 def test_on_the_slides_in_the_report_and_in_the_rules(qapp, tree, tmp_path):
     engine.export(tree, "slides", tmp_path / "tree.pptx")
     slides = pptx.Presentation(tmp_path / "tree.pptx").slides
-    table = next(shape.table for slide in slides for shape in slide.shapes if shape.has_table)
+    table = next(
+        shape.table for slide in slides for shape in slide.shapes if shape.name == "Segments"
+    )
     columns = zip(*([cell.text for cell in row.cells] for row in table.rows), strict=True)
     assert (TITLE, *TEXTS) in columns
     page = report_page(Handout(tree), Progress())

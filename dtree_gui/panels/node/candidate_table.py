@@ -149,7 +149,7 @@ class CandidatesModel(FlatModel):
         if role != Role.DisplayRole:
             return None
         if not column:
-            return row.field.name
+            return row.field.title
         if self.measures[column - 1] is BEYOND_LUCK:
             return merit_text(merit) if (merit := row.beyond_luck or 0) > 0 else "–"
         value = self.measures[column - 1].of(row.figures) if row.figures else None

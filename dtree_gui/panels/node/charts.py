@@ -46,7 +46,7 @@ class CutCharts(QWidget):
             else Series(
                 curve.edges,
                 rows,
-                class_colour(code, tree.target.class_of_interest),
+                class_colour(code, tree.target.orange_class),
                 tree.classes[code],
                 "bars",
             )
@@ -66,7 +66,7 @@ class CutCharts(QWidget):
         self.scores.draw(
             Plot(
                 lines,
-                replace(across, title=split.field.name),
+                replace(across, title=tree.features[split.column].title),
                 Axis(title, limits=heights, room=room),
                 split.breaks,
             )

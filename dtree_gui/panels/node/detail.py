@@ -64,7 +64,7 @@ class CandidateDetail(QWidget):
         is_banded = figures is not None and len(figures.split.breaks or ()) > 1
         is_charted = 0 < categories <= MOST_LINES or is_banded
         branches = f":  {split_text(figures.split, 2)}" if figures else ""
-        show_text(self.title, "" if figures and is_charted else self._column + branches)
+        show_text(self.title, "" if figures and is_charted else candidate.field.title + branches)
         adjustment = adjustment_text(figures, tree.target) if figures else ""
         is_told = candidate.best or not can_improve(candidate)
         is_told &= candidate.chosen and not candidate.excluded

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from dtree_gui.panels.node.candidate_table import CandidatesTable
 from dtree_gui.panels.node.detail import CandidateDetail
+from dtree_gui.panels.node.differences_fold import DifferencesFold
 from dtree_gui.panels.node.shaping import Shaping
 from dtree_gui.state.document import Document
 from dtree_gui.widgets.basics import (
@@ -22,7 +23,7 @@ from dtree_gui.widgets.basics import (
     tooltip,
 )
 from dtree_gui.widgets.layouts import STRETCH, hbox, vbox
-from engine.explain.candidates import NodeReport, report_on
+from engine.explain.candidates import Candidate, NodeReport, report_on
 from engine.explain.expected_rates import observed_and_expected
 from engine.explain.explanation import headline, set_aside_text, why
 from engine.explain.steadiness import has_steadiness, steadiness_of
@@ -69,6 +70,7 @@ class NodePanel(QWidget):
         for label in (self.headline, self.sentence, self.rule):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.table, self.detail = CandidatesTable(), CandidateDetail(document, shaping)
+        self.differences = DifferencesFold(document)
         self.change = self._menu_button(shaping)
         self._content = QWidget()
         self._arrange()
@@ -94,7 +96,7 @@ class NodePanel(QWidget):
     def _arrange(self) -> None:
         top = hbox((self.headline, 1), (self.change, Qt.AlignmentFlag.AlignTop))
         folds = hbox((self.table.more, 1), (self.table.others, 1))
-        why = top, self.rule, self.expected, self.sentence, self.table, folds
+        why = top, self.rule, self.expected, self.differences, self.sentence, self.table, folds
         below = self.detail, self.steadiness, self.set_aside
         vbox(*why, *below, STRETCH, on=self._content, margins=(9, 0, 9, 6), spacing=4)
         self.area = scrolling(self._content)
@@ -166,23 +168,27 @@ class NodePanel(QWidget):
 
     def _offer_actions(self, place: QPoint) -> None:
         document, candidate = self._document, self.table.candidate
-        if not (candidate and self.report and document.can_shape):
-            return
-        name, menu = candidate.field.name, QMenu(self.table, toolTipsVisible=True)
+        menu = QMenu(self.table, toolTipsVisible=True)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if candidate.figures and not self.report.node.is_ghost:
+        if candidate and self.report and document.can_shape:
+            self._add_changes(menu, self.report, candidate)
+        fill(menu, [None, self.table.copy_table])
+        menu.popup(self.table.viewport().mapToGlobal(place))
+
+    def _add_changes(self, menu: QMenu, report: NodeReport, candidate: Candidate) -> None:
+        document, name = self._document, candidate.field.name
+        if candidate.figures and not report.node.is_ghost:
             menu.addAction(action(menu, "&Split on This", lambda: self._shaping.split_on(name)))
             menu.addAction(action(menu, "&Your Own Split…", self.detail.adjust.click))
             menu.addSeparator()
         aside = action(
             menu,
-            f"Set {caption(quoted(name))} &Aside",
+            f"Set {caption(quoted(candidate.field.title))} &Aside",
             lambda: document.set_role("Set Column Aside", [name], Role.UNUSED),
             tip="Grow the tree again without this column",
         )
-        aside.setEnabled(len(self.report.candidates) > 1)
+        aside.setEnabled(len(report.candidates) > 1)
         menu.addAction(aside)
-        menu.popup(self.table.viewport().mapToGlobal(place))
 
     def _reveal_working(self, is_open: bool) -> None:
         def scroll() -> None:

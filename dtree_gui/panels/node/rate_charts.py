@@ -8,7 +8,7 @@ from dtree_gui.widgets import theme
 from dtree_gui.widgets.basics import describe
 from dtree_gui.widgets.copyable_chart import CopyableChart
 from dtree_gui.widgets.tables import Align
-from engine.drawing.palette import SCALE_COLOURS
+from engine.drawing.colouring import level_colour
 from engine.explain.bands.rate_profile import ROWS, RateProfile, rates_of
 from engine.explain.bands.split_draft import SplitDraft
 from engine.kernels.arrays import Floats
@@ -19,16 +19,11 @@ MOST_LINES = 12  # categories
 
 
 def rate_colour(profile: RateProfile) -> QColor:
-    class_of_interest = profile.tree.target.class_of_interest
-    return (
-        QColor(SCALE_COLOURS[2])
-        if class_of_interest is None
-        else theme.class_colour(class_of_interest, class_of_interest)
-    )
+    return QColor(level_colour(profile.tree.target))
 
 
 def rate_title(profile: RateProfile) -> str:
-    subject = f"{profile.outcomes[0]}, by {profile.field.name}"
+    subject = f"{profile.outcomes[0]}, by {profile.field.title}"
     return f"Rate of {subject}" if profile.classes else subject
 
 

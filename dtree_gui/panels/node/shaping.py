@@ -50,7 +50,7 @@ class Shaping(QObject):
         )
         self.split = action(
             self,
-            "&Split On…",
+            "Your Own &Split…",
             self.ask_for_split,
             "Ctrl+J",
             "source-branch",

@@ -1,11 +1,9 @@
-"""Naming a segment, typing money, trying a later file, and saving rows with their segments."""
-
-from collections.abc import Callable
+"""Naming a segment, typing money, and saving rows with their segments."""
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from dtree_gui.files.destination import ask_destination, files_of, suggested_path
+from dtree_gui.files.destination import ask_destination, export_path, files_of
 from dtree_gui.files.scorer_dialog import class_on_show
 from dtree_gui.files.scoring_dialog import kinds_for
 from dtree_gui.panels.segments.money_dialog import MoneyDialog
@@ -21,22 +19,15 @@ from engine.segments.own_rows import score_own_rows
 
 
 class SegmentActions(QObject):
-    def __init__(self, window: QWidget, document: Document, try_later: Callable[[], None]) -> None:
+    def __init__(self, window: QWidget, document: Document) -> None:
         super().__init__(window)
         self._window, self._document = window, document
         tip = "Give the selected segment a name or a note, or set its answer by hand"
         self.name = action(self, "&Name or Answer This Segment…", self._name, tip=tip)
         tip = "Type what each outcome is worth, and each segment gives the answer that pays best"
         self.money = action(self, "Mone&y…", lambda: MoneyDialog(window, document).open(), tip=tip)
-        tip = "Does it still hold? Compare each segment's share and rate with those in a later file"
-        self.later = action(self, "Try a Later F&ile…", try_later, tip=tip)
         self.save_rows = action(self, "All Rows with Their Segments…", lambda: self.save(None))
-        for each, text in (
-            (self.name, "Name…"),
-            (self.money, "Money…"),
-            (self.later, "Later File…"),
-        ):
-            each.setIconText(text)
+        self.name.setIconText("Name…")
         for changed in (
             document.selection.node_changed,
             document.stale_changed,
@@ -52,7 +43,6 @@ class SegmentActions(QObject):
         self.name.setEnabled(bool(is_ready and node and node.is_leaf and not node.is_ghost))
         self.money.setEnabled(is_ready)
         self.money.setVisible(not document.predicts_number)
-        self.later.setEnabled(is_free)
         self.save_rows.setEnabled(is_free and document.study is not None)
 
     def _name(self) -> None:
@@ -65,7 +55,7 @@ class SegmentActions(QObject):
         if not (self.save_rows.isEnabled() and (study := document.study)):
             return
         kinds = kinds_for(study.table)
-        suggested = suggested_path(document, f" segments{next(iter(kinds))}")
+        suggested = export_path(document, f" segments{next(iter(kinds))}")
         if not (path := ask_destination(self._window, "Save Rows with Segments", suggested, kinds)):
             return
         keep = files_of(document)
@@ -78,8 +68,8 @@ class SegmentActions(QObject):
             return len(scored.rows)
 
         def done(count: int) -> None:
-            document.informed.emit(
-                f"Saved {counted(count, 'row')} as {path.name} in {path.parent}."
+            document.exported.emit(
+                f"Saved {counted(count, 'row')} as {path.name} in {path.parent}.", path
             )
 
         document.jobs.start(WRITING, write, done, "Writing the rows")

@@ -27,7 +27,6 @@ RULE, PAD, SWATCH = 1, 6, 9
 MEASURED_ROWS, MOST_LINES, LEAST_RULE_WIDTH = 60, 5, 13  # the width is in heights of a line
 WRAPPED = Align.AlignLeft | Qt.TextFlag.TextWordWrap
 MOST_CATEGORIES = 8  # named in a rule
-ARROWS = {1: "▲ ", 0: "", -1: "▼ "}
 
 Lines = tuple[str, str]  # a figure, and a quieter line below it
 
@@ -48,10 +47,10 @@ def _shift(column: GridColumn, place: int) -> int:
 
 
 def _figure_lines(column: GridColumn, place: int) -> Lines:
-    if not (text := column.text(place)):
+    if not (text := column.marked_text(place)):
         return "", ""
     below = column.subline.text(place) if column.subline else ""
-    return ARROWS[_shift(column, place)] + text, below
+    return text, below
 
 
 def _rule_lines(node: Node) -> Lines:
@@ -71,8 +70,8 @@ def _sorting_values(column: GridColumn, count: int) -> NDArray[Any]:
 
 
 def _unbroken(rule: str) -> str:
-    """So that no line ends in "age ≤" or starts with "= 1", and no "2 to 14" is parted."""
-    between = r" [=<>≤≥] |(?<=\d) to (?=[-\d])"
+    """So that no "up to 14", "2 to 14" or "2 or more" is parted."""
+    between = r"(?:up to|over|\d to) (?=[-\d])|\d or (?:more|less)"
     return re.sub(between, lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), rule)
 
 
@@ -158,7 +157,7 @@ class _CellPainter(QStyledItemDelegate):
         elif column.key == "answer":
             swatch = QRect(box.left(), box.center().y() - SWATCH // 2 + 1, SWATCH, SWATCH)
             painter.fillRect(
-                swatch, theme.class_colour(node.predicted_class, node.tree.target.class_of_interest)
+                swatch, theme.class_colour(node.predicted_class, node.tree.target.orange_class)
             )
             box.setLeft(box.left() + SWATCH + 4)
         align, stands_out = _alignment(column), is_on_scale or is_marked

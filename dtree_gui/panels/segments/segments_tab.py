@@ -11,9 +11,10 @@ from dtree_gui.panels.segments.curves import SegmentCurves
 from dtree_gui.panels.segments.segment_actions import SegmentActions
 from dtree_gui.panels.segments.segment_table import SegmentTable
 from dtree_gui.state.document import Document
-from dtree_gui.state.selection import RowFilter
+from dtree_gui.state.selection import RowFilter, matching
 from dtree_gui.widgets.basics import action, action_button, fill, plain_label
 from dtree_gui.widgets.layouts import hbox, vbox
+from dtree_gui.widgets.tables import COPY_TABLE
 from engine.exports.pasted_grid import clipboard_text
 from engine.kernels.arrays import Longs
 from engine.model.prediction import predict
@@ -39,8 +40,14 @@ class SegmentsTab(QWidget):
         self.table = SegmentTable("Segments, one for each leaf", Medium.WINDOW)
         self.table.setObjectName("segments_table")
         self.curves, self.menu = SegmentCurves(), QMenu(self)
-        self.save_selected = action(self, "Rows of the Selected Segments…", self._save_selected)
-        self.copy_all = action(self, "Copy This Table", lambda: self._copy(self.table.rows.places))
+        self.save_selected = action(
+            self,
+            "Rows of the Selected Segments…",
+            self._save_selected,
+            tip="Write the rows of the selected segments to a file",
+        )
+        self.save_selected.setIconText("Their Rows…")
+        self.copy_all = action(self, COPY_TABLE, lambda: self._copy(self.table.rows.places))
         show = action(self, "Show in the Tree", lambda: document.selection.view_wanted.emit("tree"))
         fill(self.menu, [commands.name, show, None, self.save_selected, self.copy_all])
         self._lay_out()
@@ -59,9 +66,7 @@ class SegmentsTab(QWidget):
         return self.table.rows.segments
 
     def _lay_out(self) -> None:
-        commands, saving = self.commands, QMenu("Save", self)
-        fill(saving, [commands.save_rows, self.save_selected, None, self.copy_all])
-        shown = commands.name, commands.money, commands.later, saving.menuAction()
+        shown = self.commands.name, self.commands.money, self.save_selected
         top = hbox((self.summary, 1), *map(_button, shown), margins=(9, 3, 4, 3), spacing=3)
         parts = QSplitter(Qt.Orientation.Vertical)
         parts.addWidget(self.table)
@@ -140,11 +145,11 @@ class SegmentsTab(QWidget):
             return
 
         def find(progress: Progress) -> RowFilter:
-            tree, rows = study.tree, study.fit.training_rows
+            tree, rows = study.tree, np.flatnonzero(study.table.included)
             columns = [study.table.values_as(tree.features[c]) for c in tree.tested_columns]
             is_inside = np.isin(predict(tree, columns, rows, progress).segments - 1, places)
             numbers = listed([str(place + 1) for place in np.sort(places)], most=8)
-            return RowFilter(f"segments {numbers}", rows[is_inside])
+            return matching(study, f"segments {numbers}", rows[is_inside])
 
         document.jobs.start(ROWS_LANE, find, document.selection.filter_rows)
 

@@ -11,7 +11,7 @@ from dtree_gui.widgets.basics import describe, plain_label
 from dtree_gui.widgets.layouts import hbox, vbox
 from engine.cases.case_path import CasePath
 from engine.cases.headline import verdict_parts
-from engine.phrases import percent
+from engine.phrases import rate_text
 
 MOST_BARS = 5
 LONGEST_TEXT = 400
@@ -98,11 +98,11 @@ class LinkRow(QAbstractButton):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
             if self.outcome and self.outcome.tree.target.choices:
                 painter.setPen(Qt.PenStyle.NoPen)
-                answer, class_of_interest = (
+                answer, orange_class = (
                     self.outcome.predicted_class,
-                    self.outcome.tree.target.class_of_interest,
+                    self.outcome.tree.target.orange_class,
                 )
-                painter.setBrush(theme.class_colour(answer, class_of_interest))
+                painter.setBrush(theme.class_colour(answer, orange_class))
                 painter.drawRoundedRect(
                     QRectF(self.width() - 13, self.height() / 2 - 4.5, 9, 9), 2, 2
                 )
@@ -114,13 +114,13 @@ class ProbabilityBars(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.bars: list[tuple[int, str, float]] = []  # class code, name, probability
-        self._class_of_interest: int | None = None
+        self._orange_class: int | None = None
         describe(self, "Probabilities", "How likely each class is for this case.")
 
     def show_probabilities(
-        self, probabilities: dict[str, float], class_of_interest: int | None = None
+        self, probabilities: dict[str, float], orange_class: int | None = None
     ) -> None:
-        self._class_of_interest = class_of_interest
+        self._orange_class = orange_class
         bars = [(code, name, chance) for code, (name, chance) in enumerate(probabilities.items())]
         if len(bars) > MOST_BARS - 1:
             bars = sorted((bar for bar in bars if bar[2] > 0), key=lambda bar: -bar[2])
@@ -128,7 +128,7 @@ class ProbabilityBars(QWidget):
             rest = bars[MOST_BARS - 1 :]
             bars[MOST_BARS - 1 :] = [(-1, f"{len(rest):,} others", sum(bar[2] for bar in rest))]
         self.bars = bars
-        self.setAccessibleDescription(", ".join(f"{n} {percent(p)}" for _, n, p in bars))
+        self.setAccessibleDescription(", ".join(f"{n} {rate_text(p)}" for _, n, p in bars))
         self.setFixedHeight(len(bars) * self.fontMetrics().height())
         self.setVisible(bool(bars))
         self.update()
@@ -148,10 +148,10 @@ class ProbabilityBars(QWidget):
                 label = metrics.elidedText(name, Qt.TextElideMode.ElideRight, names)
                 painter.drawText(QRectF(0, top, names, line), middle, label)
                 right = middle | Qt.AlignmentFlag.AlignRight
-                painter.drawText(QRectF(0, top, self.width(), line), right, percent(chance))
+                painter.drawText(QRectF(0, top, self.width(), line), right, rate_text(chance))
                 painter.setPen(Qt.PenStyle.NoPen)
                 colour = (
-                    theme.class_colour(code, self._class_of_interest)
+                    theme.class_colour(code, self._orange_class)
                     if code >= 0
                     else QColor(colours.edge)
                 )

@@ -62,7 +62,7 @@ class AnswerView(Stack):
         reason = f"{shortened(answer.reason)} {answer.support}" if has_one_leaf else ""
         show_text(self.reason, reason)
         target = answer.case_path.tree.target
-        self.bars.show_probabilities(answer.probabilities, target.class_of_interest)
+        self.bars.show_probabilities(answer.probabilities, target.orange_class)
         remarks = [] if has_one_leaf else [answer.support, answer.reason]
         remarks += [*answer.remarks, unused_inputs(answer.case_path)]
         show_text(self.remarks, shortened(" ".join(remarks).strip(), LONGEST_EXPLANATION))

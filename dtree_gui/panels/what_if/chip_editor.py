@@ -77,7 +77,7 @@ class ChipEditor(QFrame):
 
     def _ask_for_a_column(self, line: Line) -> None:
         words, ask = line.vocabulary, partial(self._ask_for_a_value, line)
-        offers = [(words.fields[c].name, partial(ask, c)) for c in words.tested_first]
+        offers = [(words.fields[c].title, partial(ask, c)) for c in words.tested_first]
         self._show(offers, None, hint="Find a column")
 
     def _ask_for_a_value(self, line: Line, column: int) -> None:
@@ -97,7 +97,7 @@ class ChipEditor(QFrame):
         offers += [(UNKNOWN, partial(put, "")), (BLANK_WORD, partial(put_value, math.nan))]
         given = (part for part in line.parts if part.column == column and part.meant is not None)
         now = next(map(line.value_text, given), "")
-        extent, hint = words.extents[column], field.name
+        extent, hint = words.extents[column], field.title
         if extent.is_exact:
             hint += f": {extent.text(field)}"
         is_typed = field.kind is not Kind.CATEGORY and not field.two_values

@@ -44,14 +44,14 @@ def contents_of(line: Line, wanted: list[int], has_best: bool = False) -> list[C
             )
         elif part.column is not None and part.meant is not None and part.column not in shown:
             shown.add(part.column)
-            name, tip = fields[part.column].name, f"Read from “{typed}”. Click to correct it."
+            name, tip = fields[part.column].title, f"Read from “{typed}”. Click to correct it."
             chips.append(ChipContent(name, line.value_text(part), Look.SET, tip, part.column, part))
     chips.sort(key=lambda chip: len(chips) > MOST_CHIPS and chip.look is Look.SET)
     hidden, chips = len(chips) - MOST_CHIPS, chips[:MOST_CHIPS]
     tip = "The tree asks for this. Click to give it."
     invited = [column for column in wanted if column not in shown][:MOST_INVITATIONS]
     chips += [
-        ChipContent(f"+ {fields[column].name}", "", Look.OPEN, tip, column) for column in invited
+        ChipContent(f"+ {fields[column].title}", "", Look.OPEN, tip, column) for column in invited
     ]
     if has_best and invited:
         tip = "It would help most to know this. Click to give it."

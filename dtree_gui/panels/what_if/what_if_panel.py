@@ -87,6 +87,8 @@ class WhatIfPanel(QWidget):
         self.editor = ChipEditor(self, self._rewrite)
         self.clear = icon_button("close", "Clear the case", partial(self._choose, ""))
         self.pin = icon_button("pin-outline", "Pin this case, to compare it", self._pin)
+        self.clear.hide()
+        self.pin.hide()
         self.advice, self.pins = Advice(self.document.jobs), PinnedList(self.document)
         self.folds = {
             name: Collapsible(title, Stack([content]), tip)
@@ -234,7 +236,8 @@ class WhatIfPanel(QWidget):
         self._keys.stop()
         self._pause.stop()
         tree, words, text = self.document.tree, self._words, self.input.text()
-        self.clear.setEnabled(bool(text))
+        for button in (self.clear, self.pin):
+            button.setVisible(bool(text))
         if tree is None or words is None:
             return
 

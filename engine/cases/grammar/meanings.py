@@ -119,4 +119,4 @@ def _about_unit(words: Vocabulary, column: int, amount: Amount) -> str:
         return ""
     if field.currency or amount.unit.measure == "share":
         return ""
-    return f"{quoted(amount.unit_text)} is not used: {quoted(field.name)} names no such unit."
+    return f"{quoted(amount.unit_text)} is not used: {quoted(field.title)} names no such unit."

@@ -70,9 +70,15 @@ class Sentence:
         labels = self.labels_at(start).items()
         whole_values = {end for end, fits in labels if min(fits.values()) <= Fit.LOOSE}
         return {
-            end: _only_whole(names) if end in whole_values else names
+            end: self._by_name(_only_whole(names) if end in whole_values else names)
             for end, names in self._matches(self.words.names, start).items()
         }
+
+    def _by_name(self, fits: Fits) -> Fits:
+        """A column that has a title fits as well as that or its name does."""
+        worst_first = sorted(fits.items(), key=lambda pair: -pair[1])
+        best = {self.words.name_by_title.get(text, text): fit for text, fit in worst_first}
+        return {name: best[name] for name in (self.words.name_by_title.get(t, t) for t in fits)}
 
     def labels_at(self, start: int) -> dict[int, Fits]:
         if quotation := self._quotation_at(start):

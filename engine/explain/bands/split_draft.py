@@ -79,7 +79,7 @@ class SplitDraft:
 
     def label(self, branch: int, with_blanks: bool = True) -> str:
         condition = branch_condition(self.split, branch)
-        return replace(condition, saw_blanks=self.split.saw_blanks and with_blanks).label(
+        return replace(condition, saw_blanks=self.split.saw_blanks and with_blanks).listing(
             MOST_NAMED
         )
 

@@ -51,7 +51,7 @@ def suggested(profile: RateProfile, count: int, trend: Trend, progress: Progress
 def _why_none(profile: RateProfile, count: int, trend: Trend) -> str:
     if len(profile.levels) < count:
         return (
-            f"{quoted(profile.field.name)} has only {counted(len(profile.levels), 'value')} here."
+            f"{quoted(profile.field.title)} has only {counted(len(profile.levels), 'value')} here."
         )
     parts = f"{count} {'groups' if profile.field.categories else 'bands'}"
     rates = "rates" if profile.classes else "means"

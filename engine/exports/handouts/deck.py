@@ -62,6 +62,11 @@ def without_margins(frame: Any, anchor: MSO_ANCHOR, wraps: bool) -> Any:
     return frame
 
 
+def without_shadow(shape: Any) -> None:
+    for effect in shape.element.xpath("p:style/a:effectRef"):
+        effect.set("idx", "0")
+
+
 def add_text(slide: Any, name: str, box: Box, lines: Sequence[Sequence[Words]]) -> Any:
     shape = slide.shapes.add_textbox(*frame_of(box))
     shape.name = name

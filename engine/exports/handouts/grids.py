@@ -15,7 +15,6 @@ class TextGrid:
     headings: list[str]  # none in a list of facts
     rows: list[list[str]]
     worded: frozenset[int] = frozenset([0])  # the columns that wrap; the others hold figures
-    bars: tuple[float, ...] = ()  # shares, drawn in the last column
 
     @classmethod
     def of(cls, grid: Grid, blank: str = "") -> "TextGrid":
@@ -27,8 +26,6 @@ class TextGrid:
         wanted = [max(map(face.width, cells)) for cells in zip(*self.rows, strict=True)]
         if not self.headings:
             wanted[0] = max(wanted[0], NAMES_SHARE * room)
-        if self.bars:
-            wanted[-1] = room / 3
         roomy = [
             max(w, bold.width(h)) + 4 * CELL_PADDING
             for w, h in zip(wanted, self.headings, strict=False)

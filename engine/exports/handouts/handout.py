@@ -7,13 +7,17 @@ from engine.drawing.page_fitting import TreePage
 from engine.drawing.typefaces import one_line
 from engine.evaluate.evaluation import Evaluation
 from engine.evaluate.verdict import Verdict, verdict_on
+from engine.findings.findings import Findings, findings_of
+from engine.learning.spec import TreeSpec
 from engine.learning.study import Study
 from engine.messages import say
 from engine.model.conditions import rule_of, rule_text
+from engine.model.rule_names import column_in_rule
 from engine.model.tree import Tree
 from engine.model.tree_shape import ROOT
 from engine.phrases import counted, quoted
 from engine.progress import Progress
+from engine.segments.listing import Segments
 
 NO_VERDICT = "Not tested on unseen rows: the test had not ended when this was made."
 NO_ROWS = "Not tested on unseen rows here: this tree came without its rows."
@@ -26,12 +30,45 @@ class Handout:
     study: Study | None = None
     verdict: Verdict | None = None
     style: Style = field(default_factory=Style)  # as on the screen
+    spec: TreeSpec | None = None  # if not the study's
+    headline: str = ""  # in place of the findings'
+    later: Segments | None = None  # with a later file's figures
+    findings: Findings | None = None
 
     def tested(self, progress: Progress) -> "Handout":
-        """With its verdict, if it has the rows for one."""
-        if self.verdict or not self.study:
-            return self
-        return replace(self, verdict=verdict_on(self.study, progress))
+        """With its verdict, if it has the rows for one, and its findings."""
+        tree, study = self.tree, self.study
+        verdict = self.verdict or (verdict_on(study, progress) if study else None)
+        spec = self.spec or (study.spec if study else TreeSpec())
+        findings = findings_of(tree, spec, study, verdict, progress)
+        if self.headline.strip():
+            findings = replace(findings, own_headline=self.headline)
+        return replace(self, verdict=verdict, findings=findings)
+
+    @property
+    def found(self) -> Findings:
+        """Of one that is `tested`."""
+        assert self.findings
+        return self.findings
+
+    @property
+    def heading(self) -> str:
+        """The finding, once there is one."""
+        return one_line(self.findings.headline) if self.findings else self.title
+
+    @property
+    def warnings(self) -> list[str]:
+        return [notice.text for notice in self.verdict.notices] if self.verdict else []
+
+    @property
+    def short_names(self) -> list[tuple[str, str]]:
+        """The title and the whole heading of each column that it shows under another name."""
+        tree = self.tree
+        named = [tree.features[column] for column in tree.tested_columns]
+        named += [each.field for each in self.found.differences]
+        named += [trait.field for profile in self.found.profiles for trait in profile.traits]
+        pairs = ((f.title, f.name) for f in (tree.target.field, *named) if f.shown_as)
+        return list(dict.fromkeys(pairs))
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -45,7 +82,7 @@ class Handout:
     @property
     def title(self) -> str:
         name = self.study.spec.name if self.study else ""
-        title = f"Decision tree for {self.tree.target.name}"
+        title = f"Decision tree for {column_in_rule(self.tree.target.title)}"
         return one_line(f"{title}: {name}" if name else title)
 
     @property

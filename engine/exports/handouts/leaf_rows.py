@@ -9,7 +9,7 @@ from engine.drawing.scene import Box, Scene
 from engine.drawing.typefaces import Typeface
 from engine.exports.handouts.deck import SMALLEST, Words
 from engine.exports.handouts.tree_shapes import SIDE_PADDING, Placed, card_lines
-from engine.model.conditions import Pieces, branch_condition
+from engine.model.conditions import MOST_PRINTED, Pieces, edge_condition
 
 MOST_ROWS = 24
 QUESTION_WIDTHS = 200, 150, 120, 95, 75, 55  # at which their conditions wrap
@@ -27,7 +27,9 @@ def _placed(scene: Scene, room: Box, size: int, question_width: float) -> list[P
     for position, card in enumerate(scene.cards):
         node = scene.tree.node(card.nodes[0])
         split = node.parent and node.parent.split
-        condition = branch_condition(split, node.branch).text_pieces() if split else card.label
+        condition = card.label
+        if split:
+            condition = edge_condition(split, node).text_pieces(MOST_PRINTED)
         width = question_width if card.is_question else room[2] - lefts[position] - 2 * SIDE_PADDING
         texts.append(lines := _lines(card, condition, size, width))
         widths.append(max(map(_width, lines)) + 2 * SIDE_PADDING)

@@ -12,7 +12,7 @@ from engine.progress import Progress
 
 MOST_NODES = 5_000
 WIDTH, HEIGHT, BORDER = 1280, 720, 32
-TITLE_SIZE, CAPTION_SIZE = 26, 13
+TITLE_SIZE, CAPTION_SIZE = 20, 13
 LEAST_TREE_HEIGHT = HEIGHT / 3  # however much the words take
 LEAST_ZOOM = 0.4  # below this the picture takes the tree's own shape
 ADVICE = (
@@ -51,7 +51,7 @@ def _titled_sheet(handout: Handout, part: TreePart, typeface: type[Typeface]) ->
         ]
 
     small = typeface(CAPTION_SIZE)
-    heading = written(handout.title, typeface(TITLE_SIZE, bold=True), LIGHT.text)
+    heading = written(handout.heading, typeface(TITLE_SIZE, bold=True), LIGHT.text)
     if part.hidden or not part.opened >= TreePart.whole(handout.tree).opened:
         heading += written(f"Part of the tree. {handout.way_to(part.top)}", small, LIGHT.muted)
     caption = written(handout.verdict_sentence, small, LIGHT.text)

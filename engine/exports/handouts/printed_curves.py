@@ -14,7 +14,7 @@ MOST_POINTS = 101
 
 
 def gains_curves(handout: Handout, segments: Segments) -> Plot | None:
-    test, label = handout.evaluation, handout.tree.target.class_of_interest
+    test, label = handout.evaluation, segments.tree.target.class_of_interest
     return _printed(handout, gains_plot(segments, test.scores.ranking(label) if test else None))
 
 
@@ -22,9 +22,9 @@ def profit_curves(handout: Handout, segments: Segments) -> Plot | None:
     return _printed(handout, profit_plot(segments))
 
 
-def gains_sentence(handout: Handout, segments: Segments) -> str:
+def gains_sentence(segments: Segments) -> str:
     """About the segments whose rate or mean is above that of all rows."""
-    tree, leading = handout.tree, segments.leading
+    tree, leading = segments.tree, segments.leading
     above = leading.rate > leading.overall * (1 + 1e-9)
     if not (count := int(above.sum())):
         return ""

@@ -7,10 +7,9 @@ from datetime import date
 from itertools import pairwise
 from typing import Literal
 
-from engine.browse.folding import heaviest_first
+from engine.browse.folding import most_telling_first
 from engine.drawing.page_fitting import PageCards, PageFitter, TreePage, TreePart
 from engine.errors import UserError
-from engine.evaluate.importance import importance_of
 from engine.explain.hand_changes import changes_by_hand
 from engine.exports.handouts.grids import TextGrid
 from engine.exports.handouts.handout import Handout
@@ -20,19 +19,26 @@ from engine.exports.handouts.printed_curves import (
     profit_curves,
 )
 from engine.exports.handouts.report_facts import Facts, data_facts, settings_facts
-from engine.exports.handouts.segment_grid import segment_grid
+from engine.exports.handouts.segment_grid import later_grid, segment_grid
 from engine.exports.rule_lists import blanks_sentence
+from engine.findings.findings import (
+    ABOUT_DRIVERS,
+    BASIS,
+    DRIVERS,
+    NOT_A_CAUSE,
+    PROFILES,
+    Findings,
+)
+from engine.findings.profiles import class_rates_grid
 from engine.model.tree_shape import ROOT, Origin
-from engine.phrases import counted, money_text, percent
 from engine.progress import Progress
 from engine.results.grid import Medium
-from engine.results.plot import Plot
+from engine.results.plot import Bars, Plot
+from engine.segments.columns import MOVED
 from engine.segments.listing import Segments, segments_of
-from engine.segments.wording import break_even_sentence, payoff_sentence
+from engine.segments.wording import break_even_sentence, drift_sentences, payoff_sentence
 
 MOST_LEAVES_DRAWN, NODES_OF_THE_TOP, LEAST_ZOOM = 120, 24, 0.6
-MOST_LISTED = 12
-DIGITS_AS_TYPED = 10
 
 
 @dataclass(frozen=True)
@@ -40,37 +46,87 @@ class Prose:
     """A heading or a lead stays on the page of what follows it."""
 
     text: str
-    kind: Literal["title", "heading", "verdict", "warning", "lead", "body", "note"] = "body"
+    kind: Literal["title", "heading", "warning", "lead", "body", "note"] = "body"
 
 
-Block = Prose | TextGrid | TreePage | Plot
+@dataclass(frozen=True)
+class Exhibit:
+    """A few words, with a small chart beside them."""
+
+    heading: str
+    words: str
+    chart: Bars
+
+
+Block = Prose | TextGrid | TreePage | Plot | Bars | Exhibit
 
 
 def report_blocks(handout: Handout, fitters: list[PageFitter], progress: Progress) -> list[Block]:
+    """The findings, and then the details. A section with nothing in it is left out."""
     handout = handout.tested(progress)
-    segments = segments_of(handout.tree, handout.study, progress)
+    segments, findings = segments_of(handout.tree, handout.study, progress), handout.found
     grid, note = segment_grid(handout, segments, detailed=True)
     blanks = "" if handout.tree.root.is_leaf else blanks_sentence(handout.tree)
-    sections: dict[str, list[Block]] = {
+    summary: dict[str, list[Block]] = {
+        DRIVERS: list(_drivers(findings)),
+        PROFILES: list(_profiles(findings)),
+        findings.actions.title: list(_actions(findings)),
+        "Does it still hold?": list(_then_and_now(handout)),
+        BASIS: [Prose(sentence) for sentence in _basis(handout)],
+    }
+    details: dict[str, list[Block]] = {
+        "The tree": list(_drawn(handout, fitters)),
+        "All segments": [Prose(f"{note} {blanks}", "lead"), grid],
+        "Payoff": list(_payoff(handout, segments)),
+        "Gains": list(_gains(handout, findings)),
+        "Mistakes": list(_mistakes(handout)),
+        "Every column's importance": list(_importance(handout)),
+        "Changes by hand": list(_changes(handout)),
         "The data and its preparation": [_facts(data_facts(handout))],
         "Settings": [_facts(settings_facts(handout))],
-        "Changes by hand": list(_changes(handout)),
-        "The tree": list(_drawn(handout, fitters)),
-        "Segments": [Prose(f"{note} {blanks}", "lead"), grid],
-        "What matters most": list(_importance(handout, progress)),
-        "Mistakes": list(_mistakes(handout)),
-        "Gains": list(_gains(handout, segments)),
-        "Payoff": list(_payoff(handout, segments)),
     }
     blocks: list[Block] = [
-        Prose(handout.title, "title"),
-        Prose(f"{handout.data_sentence} Made with dtree on {date.today().isoformat()}.", "note"),
-        Prose(handout.verdict_sentence, "verdict"),
-        *(Prose(n.text, "warning") for n in (handout.verdict.notices if handout.verdict else ())),
+        Prose(f"{handout.title} · {date.today().isoformat()}", "note"),
+        Prose(handout.heading, "title"),
+        Prose(f"{findings.group_sentence} {findings.differences_sentence}".strip()),
+        *(Prose(warning, "warning") for warning in handout.warnings),
     ]
-    for number, heading in enumerate([key for key in sections if sections[key]], 1):
-        blocks += [Prose(f"{number}. {heading}", "heading"), *sections[heading]]
+    for heading, section in summary.items():
+        blocks += [Prose(heading, "heading"), *section] if section else []
+    for number, heading in enumerate([key for key in details if details[key]], 1):
+        blocks += [Prose(f"{number}. {heading}", "heading"), *details[heading]]
     return [block for block in blocks if not isinstance(block, Prose) or block.text]
+
+
+def _drivers(findings: Findings) -> Iterator[Block]:
+    if findings.drivers:
+        yield Prose(ABOUT_DRIVERS, "lead")
+        yield from (Exhibit(each.heading, each.caption, each.chart) for each in findings.drivers)
+
+
+def _profiles(findings: Findings) -> Iterator[Block]:
+    if profiles := findings.profiles:
+        yield _facts([(each.name, each.whole_text) for each in profiles])
+        yield TextGrid.of(class_rates_grid(profiles))
+
+
+def _actions(findings: Findings) -> Iterator[Block]:
+    if (actions := findings.actions).numbers:
+        yield Prose(f"{actions.sentence} {actions.remark}", "lead")
+        yield TextGrid.of(actions.grid)
+
+
+def _then_and_now(handout: Handout) -> Iterator[Block]:
+    if later := handout.later:
+        yield from (Prose(notice.text, "warning") for notice in later.notices)
+        yield Prose(" ".join([*drift_sentences(later), MOVED]), "lead")
+        yield later_grid(handout, later)
+
+
+def _basis(handout: Handout) -> list[str]:
+    caveat = [NOT_A_CAUSE] if handout.found.has_any else []
+    tested = f"{handout.data_sentence} {handout.verdict_sentence}"
+    return [tested, *filter(None, [" ".join(handout.found.assumptions)]), *caveat]
 
 
 def _facts(facts: Facts) -> TextGrid:
@@ -93,7 +149,7 @@ def _drawn(handout: Handout, fitters: list[PageFitter]) -> Iterator[Block]:
         yield page
     if pages:
         return
-    opened = heaviest_first(tree, ROOT, NODES_OF_THE_TOP)
+    opened = most_telling_first(tree, ROOT, NODES_OF_THE_TOP)
     if tree.child_count[opened].sum() <= MOST_LEAVES_DRAWN:
         scene, zoom = fitters[-1].fitted(TreePart(frozenset(opened)))
         if zoom >= LEAST_ZOOM:
@@ -103,16 +159,12 @@ def _drawn(handout: Handout, fitters: list[PageFitter]) -> Iterator[Block]:
     yield Prose("This tree is too large to be drawn here.")
 
 
-def _importance(handout: Handout, progress: Progress) -> Iterator[Block]:
-    importance = importance_of(handout.tree, handout.evaluation, progress)
-    if shares := importance.shares:
-        yield Prose(importance.meaning, "lead")
-        rows = [[name, percent(share, 1)] for name, share in shares[:MOST_LISTED]]
-        bars = [share for _, share in shares[:MOST_LISTED]]
-        if rest := [share for _, share in shares[MOST_LISTED:]]:
-            rows.append([counted(len(rest), "more column"), percent(sum(rest), 1)])
-            bars.append(sum(rest))
-        yield TextGrid(["Column", "Importance", ""], [[*row, ""] for row in rows], bars=tuple(bars))
+def _importance(handout: Handout) -> Iterator[Block]:
+    """Unless the drivers have said it all."""
+    findings = handout.found
+    if findings.has_any and len(findings.importance.shares) > len(findings.drivers):
+        yield Prose(findings.importance.meaning, "lead")
+        yield findings.importance.bars(handout.tree)
 
 
 def _mistakes(handout: Handout) -> Iterator[Block]:
@@ -133,36 +185,23 @@ def _mistakes(handout: Handout) -> Iterator[Block]:
         yield from (Prose("The commonest mistakes.", "lead"), TextGrid.of(mistakes))
 
 
-def _gains(handout: Handout, segments: Segments) -> Iterator[Block]:
-    if curves := gains_curves(handout, segments):
-        yield from (Prose(gains_sentence(handout, segments), "lead"), curves)
+def _gains(handout: Handout, findings: Findings) -> Iterator[Block]:
+    segments = findings.actions.segments
+    if findings.has_any and (curves := gains_curves(handout, segments)):
+        yield from (Prose(gains_sentence(segments), "lead"), curves)
 
 
 def _payoff(handout: Handout, segments: Segments) -> Iterator[Block]:
-    tree, names = handout.tree, handout.tree.classes
-    if not (payoffs := tree.policy.payoffs):
-        return
-    yield Prose(f"{payoff_sentence(segments)} {break_even_sentence(tree)}", "lead")
-    order = tree.target.field.display_order()
-    pairs = [(a, b) for a in order for b in order if payoffs[a][b] or len(order) == 2]
-    rows = [
-        [names[a], names[b], money_text(payoffs[a][b], digits=DIGITS_AS_TYPED)] for a, b in pairs
-    ]
-    if rows:
-        yield TextGrid(["Really", "Answered", "Payoff a row"], rows, frozenset([0, 1]))
-    if curves := profit_curves(handout, segments):
-        yield curves
+    if handout.tree.policy.payoffs:
+        yield Prose(f"{payoff_sentence(segments)} {break_even_sentence(handout.tree)}", "lead")
+        yield from filter(None, [profit_curves(handout, segments)])
 
 
 def _changes(handout: Handout) -> Iterator[Block]:
     tree = handout.tree
     if handout.study:
         rows = [[str(n), c.text] for n, c in enumerate(changes_by_hand(handout.study), 1)]
-        yield (
-            TextGrid(["#", "Change"], rows, frozenset([1]))
-            if rows
-            else Prose("None. The tree is as its settings grew it.")
-        )
+        yield from [TextGrid(["#", "Change"], rows, frozenset([1]))] if rows else []
     elif tree.policy.answers or (tree.origin[tree.ids] == Origin.BY_HAND).any():
         yield Prose(
             "The picture marks what was set by hand. The list is in the project with the rows."

@@ -33,6 +33,7 @@ def data_facts(handout: Handout) -> Facts:
     tree, study = handout.tree, handout.study
     noun = "cases" if tree.grounds.count else "rows"
     training = [(f"Training {noun}", amount(tree.root.rows))]
+    short_names = [("Full heading", f"{title}: {name}") for title, name in handout.short_names]
     if not study:
         asked = [tree.features[column] for column in tree.tested_columns]
         formulas = [
@@ -40,13 +41,13 @@ def data_facts(handout: Handout) -> Facts:
             for f in asked
             if f.formula
         ]
-        names = "Columns asked", listed([field.name for field in asked], most=MOST_LISTED)
+        names = "Columns asked", listed([field.title for field in asked], most=MOST_LISTED)
         amounts = [
             (ROLE_NAMES[Role.COUNT], tree.grounds.count or ""),
             (ROLE_NAMES[Role.WEIGHT], tree.grounds.weight or ""),
         ]
         where = "Filter", tree.grounds.where
-        return [where, *training, *_target(tree), names, *amounts, *formulas]
+        return [where, *training, *_target(tree), names, *amounts, *formulas, *short_names]
     table = study.table
     held = parts_of(table, study.fit).test.size if len(study.fit.holdout_rows) else 0
     held_name = holdout_name(is_unseen=not study.fit.holdout_played_a_part)
@@ -60,18 +61,19 @@ def data_facts(handout: Handout) -> Facts:
         *_target(tree),
         *_roles(study),
         *_preparation(table),
+        *short_names,
     ]
 
 
 def _target(tree: Tree) -> Facts:
     target = tree.target
     if not tree.classes:
-        return [("Target", f"{target.name}: {target.contents_text(tree.root.figures())}")]
+        return [("Target", f"{target.title}: {target.contents_text(tree.root.figures())}")]
     classes = [
         f"{tree.classes[k]} ({amount(tree.root.counts[k])})" for k in target.field.display_order()
     ]
     return [
-        ("Target", f"{target.name}: {listed(classes, most=MOST_LISTED)}"),
+        ("Target", f"{target.title}: {listed(classes, most=MOST_LISTED)}"),
         ("Looking for", tree.target.subject),
     ]
 
@@ -98,8 +100,8 @@ def _left_out(study: Study) -> str:
 
 def _roles(study: Study) -> Facts:
     table, tree = study.table, study.tree
-    asked = [tree.features[column].name for column in tree.tested_columns]
-    others = [field.name for field in tree.features if field.name not in asked]
+    asked = [tree.features[column].title for column in tree.tested_columns]
+    others = [field.title for field in tree.features if field.title not in asked]
     facts = [
         ("Columns asked", listed(asked, most=MOST_LISTED)),
         ("Also on offer", listed(others, most=MOST_LISTED)),

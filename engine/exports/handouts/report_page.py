@@ -5,6 +5,7 @@ Lengths are in the canvas's units.
 
 from dataclasses import replace
 
+from engine.drawing.bar_layout import bars_drawn
 from engine.drawing.page_fitting import PageFitter, TreePage
 from engine.drawing.palette import LIGHT
 from engine.drawing.plot_layout import PlotLayout
@@ -13,15 +14,18 @@ from engine.drawing.sheet import Sheet
 from engine.drawing.svg import svg_of
 from engine.drawing.typefaces import Typeface, Typefaces, one_line
 from engine.exports.handouts.handout import Handout
-from engine.exports.handouts.report import Block, report_blocks
+from engine.exports.handouts.report import Block, Exhibit, report_blocks
 from engine.exports.templates import template
 from engine.progress import Progress
-from engine.results.plot import Plot
+from engine.results.plot import Bars, Plot
 
 WIDTH, HEIGHT, TURNED_WIDTH, TURNED_HEIGHT = 816, 1180, 1214, 782  # inside the margins
 TREE_ROOMS = (WIDTH, HEIGHT - 190), (TURNED_WIDTH, TURNED_HEIGHT - 160)  # under a heading
 LARGEST_ZOOM = 1.2
 CHART_SIZE, CHART_TEXT_SIZE = (680, 330), 13
+EXHIBIT_WIDTH = 390
+
+Figure = TreePage | Plot | Bars | Exhibit
 
 
 def fitted_blocks(handout: Handout, progress: Progress, typeface: type[Typeface]) -> list[Block]:
@@ -34,8 +38,12 @@ def fitted_blocks(handout: Handout, progress: Progress, typeface: type[Typeface]
     return report_blocks(handout, fitters, progress)
 
 
-def figure_of(block: TreePage | Plot, typeface: type[Typeface]) -> Drawing:
+def figure_of(block: Figure, typeface: type[Typeface]) -> Drawing:
     """One that is wider than `WIDTH` needs a turned page."""
+    if isinstance(block, Exhibit):
+        return bars_drawn(block.chart, EXHIBIT_WIDTH, typeface(CHART_TEXT_SIZE - 1), LIGHT)
+    if isinstance(block, Bars):
+        return bars_drawn(block, CHART_SIZE[0], typeface(CHART_TEXT_SIZE), LIGHT)
     if isinstance(block, Plot):
         layout = PlotLayout(block, *CHART_SIZE, typeface(CHART_TEXT_SIZE), LIGHT)
         return Drawing(*CHART_SIZE, layout.shapes, block.title)
@@ -48,9 +56,11 @@ def figure_of(block: TreePage | Plot, typeface: type[Typeface]) -> Drawing:
 def report_page(handout: Handout, progress: Progress) -> str:
     """It needs no other file."""
 
-    def svg(block: TreePage | Plot) -> str:
+    def svg(block: Figure) -> str:
         progress.check()
         return svg_of(figure_of(block, Typeface), is_inline=True)
 
     blocks = fitted_blocks(handout, progress, Typeface)
-    return template("report.html.jinja").render(blocks=blocks, svg=svg, plain=one_line)
+    return template("report.html.jinja").render(
+        title=handout.title, blocks=blocks, svg=svg, plain=one_line
+    )

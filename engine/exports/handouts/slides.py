@@ -1,53 +1,61 @@
-"""A presentation: the tree, then its segments with the gains or the profit."""
+"""A presentation: the finding, where to act, then the tree, its segments and the assumptions."""
 
 from dataclasses import replace
 from typing import IO, Any
 
-from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
-from pptx.oxml import parse_xml
-from pptx.oxml.ns import nsdecls
-from pptx.util import Pt
-
 from engine.drawing.page_fitting import PageFitter, TreePage, TreePart
-from engine.drawing.palette import LIGHT
-from engine.drawing.typefaces import Typeface
+from engine.drawing.scene import Box
 from engine.errors import UserError
-from engine.exports.handouts.deck import (
-    LEFT,
-    RIGHT,
-    SMALLEST,
-    Deck,
-    Words,
-    add_text,
-    frame_of,
-    height_of,
-    write,
-)
-from engine.exports.handouts.grids import CELL_PADDING, TextGrid, wrapped_row
+from engine.exports.handouts.deck import LEFT, RIGHT, SMALLEST, Deck, Words
+from engine.exports.handouts.finding_slide import add_finding, brief_assumptions
+from engine.exports.handouts.grids import TextGrid
 from engine.exports.handouts.handout import Handout
 from engine.exports.handouts.leaf_rows import MOST_ROWS, in_rows
 from engine.exports.handouts.printed_curves import gains_curves, gains_sentence, profit_curves
-from engine.exports.handouts.segment_grid import segment_grid
+from engine.exports.handouts.segment_grid import later_grid, segment_grid
 from engine.exports.handouts.slide_chart import add_chart
+from engine.exports.handouts.slide_frame import (
+    BODY_TOP,
+    add_slide,
+    caption_of,
+    caption_top,
+    lead_of,
+    numbered,
+)
+from engine.exports.handouts.slide_table import fitted_table
 from engine.exports.handouts.tree_shapes import (
+    Placed,
     SlideCards,
+    TopCards,
     TreeShapes,
     colour_key,
     in_levels,
     slide_typefaces,
 )
+from engine.findings.findings import BASIS, PROFILES
+from engine.findings.profiles import class_rates_grid
 from engine.model.tree import Tree
 from engine.progress import Progress
-from engine.segments.listing import Segments, segments_of
-from engine.segments.wording import overview_sentence, taken_sentence
+from engine.segments.columns import MOVED
+from engine.segments.listing import segments_of
+from engine.segments.wording import break_even_sentence, drift_sentences, overview_sentence
 
-MOST_LEAVES = 300
-LEAD_TOP, BODY_TOP, FOOT, CAPTION_RIGHT, CHART_LEFT = 52, 80, 528, RIGHT - 45, 630
-LONGEST_CAPTION = 2 * (CAPTION_RIGHT - LEFT)
-ROW_PADDING = 3.5
-PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid"
+MOST_LEAVES, MOST_TREE_SLIDES = 300, 3
+CHART_LEFT, CHART_HEIGHT, GAP = 630, 360, 20
 
-Row = list[list[str]]  # each cell's lines
+
+def write_slides(handout: Handout, stream: IO[bytes], progress: Progress) -> None:
+    _refuse_too_large(handout.tree)
+    handout, deck = handout.tested(progress), Deck(handout.title)
+    add_finding(deck, handout)
+    _add_profiles(deck, handout)
+    _add_actions(deck, handout)
+    _add_then_and_now(deck, handout)
+    if not handout.tree.root.is_leaf:
+        _add_tree(deck, handout, progress)
+        _add_segments(deck, handout, progress)
+    _add_basis(deck, handout)
+    deck.file.save(stream)
 
 
 def _refuse_too_large(tree: Tree) -> None:
@@ -58,158 +66,121 @@ def _refuse_too_large(tree: Tree) -> None:
         )
 
 
-def write_slides(handout: Handout, stream: IO[bytes], progress: Progress) -> None:
-    _refuse_too_large(handout.tree)
-    handout, deck = handout.tested(progress), Deck(handout.title)
-    _add_tree(deck, handout, progress)
-    _add_segments(deck, handout, progress)
-    deck.file.save(stream)
+def _add_table(deck: Deck, title: str, lead: str, grid: TextGrid, caption: list[Words]) -> None:
+    """The table is named after the title."""
+    table, pages = fitted_table(grid, caption_top(caption) - GAP / 2 - BODY_TOP)
+    for number, rows in enumerate(pages, 1):
+        slide = add_slide(deck, numbered(title, number, len(pages)), lead_of(lead), caption)
+        table.add_to(slide, rows, title, BODY_TOP)
 
 
-def _small(text: str, colour: str = LIGHT.muted) -> Words:
-    return Words(Typeface(SMALLEST).shortened(text, LONGEST_CAPTION), colour=colour)
+def _add_profiles(deck: Deck, handout: Handout) -> None:
+    """On one slide if both tables fit there."""
+    if not (profiles := handout.found.profiles):
+        return
+    rows = [[each.name, each.sentence, each.traits_text] for each in profiles]
+    words = TextGrid(
+        ["Class", "How common", "Against the other classes"], rows, frozenset(range(3))
+    )
+    rates, caption = TextGrid.of(class_rates_grid(profiles)), caption_of([handout.data_sentence])
+    room = caption_top(caption) - 2 * GAP - BODY_TOP
+    (upper, first), (lower, second) = (
+        fitted_table(words, 0.6 * room),
+        fitted_table(rates, 0.4 * room),
+    )
+    if len(first) == len(second) == 1:
+        slide = add_slide(deck, PROFILES, [], caption)
+        upper.add_to(slide, first[0], PROFILES, BODY_TOP - GAP)
+        lower.add_to(slide, second[0], "Rates", BODY_TOP + GAP + upper.height(first[0]))
+    else:
+        _add_table(deck, PROFILES, "", words, caption)
+        _add_table(deck, "The classes side by side", "", rates, caption)
 
 
-def _caption_top(caption: list[Words]) -> float:
-    return FOOT - height_of(caption, CAPTION_RIGHT - LEFT)
+def _add_actions(deck: Deck, handout: Handout) -> None:
+    """With the profit or the gains beside them, if there is room; or else on the next slide."""
+    actions, assumptions = handout.found.actions, brief_assumptions(handout.found)
+    if not actions.numbers:
+        return
+    profit = profit_curves(handout, actions.segments)
+    curves, grid = profit or gains_curves(handout, actions.segments), TextGrid.of(actions.grid)
+    caption = caption_of([actions.remark, break_even_sentence(handout.tree), assumptions])
+    bottom = caption_top(caption) - GAP / 2
+    table, pages = fitted_table(grid, bottom - BODY_TOP, CHART_LEFT - GAP)
+    if curves and len(pages) == 1:
+        slide = add_slide(deck, actions.title, lead_of(actions.sentence), caption)
+        table.add_to(slide, pages[0], actions.title, BODY_TOP)
+        box = CHART_LEFT, BODY_TOP, RIGHT, min(bottom, BODY_TOP + CHART_HEIGHT)
+        add_chart(slide, curves, box, SMALLEST)
+        return
+    _add_table(deck, actions.title, actions.sentence, grid, caption)
+    if curves:
+        lead = actions.sentence if profit else gains_sentence(actions.segments)
+        slide = add_slide(deck, curves.title, lead_of(lead), caption_of([assumptions]))
+        add_chart(slide, curves, (LEFT + 120, BODY_TOP, RIGHT - 120, bottom), 13, has_title=False)
 
 
-def _add_slide(deck: Deck, title: str, lead: list[Words], caption: list[Words]) -> Any:
-    slide = deck.add_slide(title)
-    if lead:
-        add_text(slide, "Lead", (LEFT, LEAD_TOP, RIGHT, BODY_TOP - 2), [lead])
-    box = LEFT, _caption_top(caption), CAPTION_RIGHT, FOOT
-    add_text(slide, "Caption", box, [[words] for words in caption])
-    return slide
+def _add_then_and_now(deck: Deck, handout: Handout) -> None:
+    if later := handout.later:
+        first, *rest = drift_sentences(later)
+        caption = caption_of([" ".join([*rest, MOVED]), *(each.text for each in later.notices[:3])])
+        _add_table(deck, "Does it still hold?", first, later_grid(handout, later), caption)
 
 
-def _lead(text: str) -> list[Words]:
-    """Two lines at most."""
-    if Typeface(13).width(text) <= RIGHT - LEFT:
-        return [Words(text, 13, LIGHT.muted)] if text else []
-    return [Words(Typeface(SMALLEST).shortened(text, 1.9 * (RIGHT - LEFT)), colour=LIGHT.muted)]
+def _tree_pages(
+    handout: Handout, room: Box, first: int, progress: Progress
+) -> list[tuple[TreePage, list[Placed]]]:
+    """The whole tree on one slide or on a few; or else its top, as the segments tell the rest."""
+    tree, extent = handout.tree, (room[2] - room[0], room[3] - room[1])
+    style = replace(handout.style, sideways=None, merged=False)
+    fitter = PageFitter(tree, style, slide_typefaces(), extent, progress)
+    pages = fitter.pages(SlideCards, first)
+    if len(pages) > 1 and tree.leaf_count <= MOST_ROWS:
+        unwrapped = slide_typefaces(wrap_width=RIGHT)
+        sideways = PageFitter(tree, replace(style, sideways=True), unwrapped, extent, progress)
+        scene, zoom = sideways.fitted(TreePart.whole(tree), SlideCards)
+        if rows := in_rows(scene, room):
+            return [(TreePage(scene, zoom, first, None, {}, ()), rows)]
+    if len(pages) > MOST_TREE_SLIDES and (top := fitter.first_page(TopCards, first)):
+        pages = [top]
+    return [(page, in_levels(page, room)) for page in pages]
 
 
 def _add_tree(deck: Deck, handout: Handout, progress: Progress) -> None:
-    caption = [
-        _small(handout.verdict_sentence, LIGHT.text)._replace(size=12),
-        _small(handout.data_sentence),
-    ]
-    room = LEFT - 8, BODY_TOP - 6, RIGHT + 8, _caption_top(caption) - 2
-    tree, extent = handout.tree, (room[2] - room[0], room[3] - room[1])
-    style = replace(handout.style, sideways=None, merged=False)
-    pages = PageFitter(tree, style, slide_typefaces(), extent, progress).pages(SlideCards)
-    layouts = [in_levels(page, room) for page in pages]
-    if len(pages) > 1 and tree.leaf_count <= MOST_ROWS:
-        unwrapped = slide_typefaces(wrap_width=RIGHT)
-        fitter = PageFitter(tree, replace(style, sideways=True), unwrapped, extent, progress)
-        scene, zoom = fitter.fitted(TreePart.whole(tree), SlideCards)
-        if rows := in_rows(scene, room):
-            pages, layouts = [TreePage(scene, zoom, 1, None, {}, ())], [rows]
+    caption = caption_of([handout.data_sentence, brief_assumptions(handout.found)])
+    room = LEFT - 8, BODY_TOP - 6, RIGHT + 8, caption_top(caption) - 2
+    first = len(deck.file.slides) + 1
+    pages = _tree_pages(handout, room, first, progress)
     slides, links = list[Any](), []
-    for page, placed in zip(pages, layouts, strict=True):
+    for page, placed in pages:
         progress.report("Making the slides", len(slides) / len(pages))
-        title = _numbered(handout.title, page.number, len(pages))
+        title = numbered(handout.title, page.number - first + 1, len(pages))
         key = colour_key(page.scene)
-        size = _lead("".join(words.text for words in key))[0].size if key else 0
+        size = lead_of("".join(words.text for words in key))[0].size if key else 0
         key = [words._replace(size=size) for words in key]
-        lead = _lead(handout.bearings(page, "slide")) or key
-        slides.append(_add_slide(deck, title, lead, caption))
+        lead = lead_of(handout.bearings(page, "slide")) or key
+        slides.append(add_slide(deck, title, lead, caption))
         cards = TreeShapes(slides[-1], page.scene, placed).cards
         shapes = dict(zip(page.scene.ids.tolist(), cards, strict=True))
         links += [(shapes[node], number) for node, number in page.goes_on.items()]
     for shape, number in links:
-        shape.click_action.target_slide = slides[number - 1]
+        shape.click_action.target_slide = slides[number - first]
 
 
 def _add_segments(deck: Deck, handout: Handout, progress: Progress) -> None:
     segments = segments_of(handout.tree, handout.study, progress)
     grid, note = segment_grid(handout, segments, detailed=False)
-    profit = profit_curves(handout, segments)
-    curves = profit or gains_curves(handout, segments)
-    caption = [_small(note), _small(handout.data_sentence)]
-    bottom, lead = _caption_top(caption) - 10, _lead(_segments_lead(handout, segments))
-    # Beside the chart if all of it fits there, in the largest type that does.
-    for right, size in [(CHART_LEFT - 20, size) for size in (13, 12, 11, SMALLEST) if curves] + [
-        (RIGHT, 12),
-        (RIGHT, SMALLEST),
-    ]:
-        table = _SlideTable(grid, right - LEFT, size)
-        if len(pages := table.pages(bottom - BODY_TOP)) == 1:
-            break
-    for share in (0.6, 0.7, 0.8, 0.9) if len(pages) > 1 else ():  # no last slide of a few rows
-        if len(even := table.pages(share * (bottom - BODY_TOP))) == len(pages):
-            pages = even
-            break
-    for number, rows in enumerate(pages, 1):
-        progress.check()
-        title = _numbered("Segments", number, len(pages))
-        table.add_to(slide := _add_slide(deck, title, lead, caption), rows)
-    if curves and right < RIGHT:
-        add_chart(
-            slide, curves, (CHART_LEFT, BODY_TOP, RIGHT, min(bottom, BODY_TOP + 360)), SMALLEST
-        )
-    elif curves:
-        lead = lead if profit else _lead(gains_sentence(handout, segments))
-        slide = _add_slide(deck, curves.title, lead, caption[1:])
-        add_chart(slide, curves, (LEFT + 120, BODY_TOP, RIGHT - 120, bottom), 13, has_title=False)
+    lead = overview_sentence(segments) if handout.shows_levels else ""
+    _add_table(deck, "Segments", lead, grid, caption_of([note, handout.data_sentence]))
 
 
-def _segments_lead(handout: Handout, segments: Segments) -> str:
-    """Money is stated as it was tested."""
-    if handout.tree.policy.payoffs and handout.evaluation:
-        return f"{handout.verdict_sentence} {taken_sentence(segments)}"
-    return overview_sentence(segments) if handout.shows_levels else ""
-
-
-class _SlideTable:
-    def __init__(self, grid: TextGrid, width: float, size: int) -> None:
-        self._grid, self._face, bold = grid, Typeface(size), Typeface(size, bold=True)
-        self._widths = grid.widths(self._face, bold, width)
-        self._headings = next(wrapped_row(grid.headings, self._widths, bold, 3))
-
-    def _height(self, row: Row) -> float:
-        return max(map(len, row)) * 1.2 * self._face.size + 2 * ROW_PADDING
-
-    def pages(self, height: float) -> list[list[Row]]:
-        room = left = height - self._height(self._headings)
-        most, pages = int((room - 2 * ROW_PADDING) / (1.2 * self._face.size)), [list[Row]()]
-        for cells in self._grid.rows:
-            pieces = list(wrapped_row(cells, self._widths, self._face, most))
-            for piece in pieces:
-                if self._height(piece) > left:
-                    pages.append([])
-                    left = room
-                left -= self._height(piece)
-                # The program wraps a whole cell by itself; the empty lines keep its height.
-                whole = [[c, *[""] * (len(p) - 1)] for c, p in zip(cells, piece, strict=True)]
-                pages[-1].append(whole if len(pieces) == 1 else piece)
-        return pages
-
-    def add_to(self, slide: Any, rows: list[Row]) -> None:
-        rows = [self._headings, *rows]
-        box = LEFT, BODY_TOP, LEFT + sum(self._widths), BODY_TOP + sum(map(self._height, rows))
-        frame = slide.shapes.add_table(len(rows), len(self._widths), *frame_of(box))
-        frame.name, table = "Segments", frame.table
-        frame.element.xpath(".//a:tableStyleId")[0].text, table.horz_banding = PLAIN_TABLE, False
-        for column, width in zip(table.columns, self._widths, strict=True):
-            column.width = Pt(width)
-        for number, (row, cells) in enumerate(zip(table.rows, rows, strict=True)):
-            row.height = Pt(self._height(cells))
-            for column, (cell, lines) in enumerate(zip(row.cells, cells, strict=True)):
-                text = self._grid.headings[column] if number == 0 else " ".join(lines)
-                words = Words(
-                    text, self._face.size, LIGHT.text if number else LIGHT.muted, not number
-                )
-                align = PP_ALIGN.LEFT if column in self._grid.worded else PP_ALIGN.RIGHT
-                write(cell.text_frame, [[words]], align)
-                cell.margin_left = cell.margin_right = Pt(CELL_PADDING)
-                cell.margin_top = cell.margin_bottom = Pt(ROW_PADDING)
-                cell.vertical_anchor = MSO_ANCHOR.MIDDLE if number else MSO_ANCHOR.BOTTOM
-                colour = (LIGHT.line if number else LIGHT.muted)[1:].upper()
-                fill = f'<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>'
-                cell._tc.tcPr.append(parse_xml(f'<a:lnB {nsdecls("a")} w="9525">{fill}</a:lnB>'))
-
-
-def _numbered(title: str, page: int, pages: int) -> str:
-    return f"{title} ({page} of {pages})" if pages > 1 else title
+def _add_basis(deck: Deck, handout: Handout) -> None:
+    """Only if there is more to say than the first slide has."""
+    findings = handout.found
+    rows = [["Warning", text] for text in handout.warnings]
+    if rows or brief_assumptions(findings) != " ".join(findings.assumptions):
+        rows += [["Assumption", text] for text in findings.assumptions]
+    rows += [[title, name] for title, name in handout.short_names]
+    if rows:
+        rows = [["Data", handout.data_sentence], ["Test", handout.verdict_sentence], *rows]
+        _add_table(deck, BASIS, "", TextGrid(["", "In full"], rows, frozenset([0, 1])), [])

@@ -8,14 +8,22 @@ from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
-from engine.drawing.cards import TOP_PADDING, Card, answers_follow_rates
+from engine.drawing.cards import TOP_PADDING, Card
 from engine.drawing.colouring import Colouring, Scale, scale_title
 from engine.drawing.page_fitting import PageCards, TreePage
 from engine.drawing.palette import LIGHT
 from engine.drawing.scene import Box, Scene
 from engine.drawing.typefaces import Typefaces
-from engine.exports.handouts.deck import SMALLEST, Words, frame_of, rgb, without_margins, write
-from engine.model.conditions import branch_condition
+from engine.exports.handouts.deck import (
+    SMALLEST,
+    Words,
+    frame_of,
+    rgb,
+    without_margins,
+    without_shadow,
+    write,
+)
+from engine.model.conditions import MOST_PRINTED, edge_condition
 
 TOP, LEFT_SIDE, BOTTOM, RIGHT_SIDE = range(4)  # where a connector is glued
 CORNER, SIDE_PADDING = 4.0, 5.0
@@ -40,10 +48,10 @@ class SlideCards(PageCards):
         node, face = self.tree.node(nodes[0]), self.text.label
         if not (node.parent and (split := node.parent.split)):
             return ("All rows",)
-        condition, width = branch_condition(split, node.branch), self._label_width
-        if face.width(condition.text()) <= width or not split.field.categories:
-            return face.wrap(condition.text(), LONGEST_CONDITION * width)
-        name, *values = condition.text_pieces()
+        condition, width = edge_condition(split, node), self._label_width
+        if face.width(condition.text(MOST_PRINTED)) <= width or not split.field.categories:
+            return face.wrap(condition.text(MOST_PRINTED), LONGEST_CONDITION * width)
+        name, *values = condition.text_pieces(MOST_PRINTED)
         return *face.wrap(name, LONGEST_NAME * width), *face.wrap_pieces(values, width)
 
     def _measured(self, card: Card) -> Card:
@@ -60,6 +68,13 @@ class SlideCards(PageCards):
         card.width = max([text.note.widest(small), *widths]) + 2 * SIDE_PADDING
         card.height = len(title) * text.title.line + len(small) * text.note.line + 2 * TOP_PADDING
         return card
+
+
+class TopCards(SlideCards):
+    """For the top of a tree that is not continued."""
+
+    def _tag(self, node: int, is_question: bool, is_ghost: bool) -> str:
+        return f"+ {self.tree.leaves_below[node]:,.0f} segments"
 
 
 def colour_key(scene: Scene) -> list[Words]:
@@ -85,8 +100,8 @@ def colour_key(scene: Scene) -> list[Words]:
     for colour, mark in zip(colours, marks, strict=True):
         key += [Words(" ■", colour=colour), Words(f" {mark}", colour=LIGHT.muted)]
     signs = " · # is a segment's number"
-    if scene.style.rates and not answers_follow_rates(tree):
-        signs += ", → its answer"
+    if scene.style.rates and tree.policy.payoffs:
+        signs += ", and its answer is the one that pays best"
     return [*key, Words(signs, colour=LIGHT.muted)]
 
 
@@ -134,7 +149,7 @@ class TreeShapes:
         shape.fill.solid()
         shape.fill.fore_color.rgb, shape.line.color.rgb = rgb(fill), rgb(border)
         shape.line.width = Pt(1)
-        _without_shadow(shape)
+        without_shadow(shape)
         write(without_margins(shape.text_frame, MSO_ANCHOR.MIDDLE, True), lines, PP_ALIGN.CENTER)
         return shape
 
@@ -155,9 +170,4 @@ class TreeShapes:
             place.cx, place.cy = down, abs(across)
             place.rot, place.flipH, place.flipV = 270 if across > 0 else 90, across > 0, False
         line.line.color.rgb, line.line.width = rgb(LIGHT.edge), Pt(1.25)
-        _without_shadow(line)
-
-
-def _without_shadow(shape: Any) -> None:
-    for effect in shape.element.xpath("p:style/a:effectRef"):
-        effect.set("idx", "0")
+        without_shadow(line)

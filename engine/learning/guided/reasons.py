@@ -28,7 +28,7 @@ def _is_stand_in(tree: Tree, options: TreeOptions) -> bool:
 
 def _cause_of_one_leaf(tree: Tree, options: TreeOptions) -> str:
     if not tree.target.is_mixed(tree.root.weights):
-        return f"every row has the same {quoted(tree.target.name)}"
+        return f"every row has the same {quoted(tree.target.title)}"
     if options.max_depth == 0 or options.max_leaves == 1 or options.size == 1:
         return "that is the size that you chose"
     if options.size and tree.root.is_cut:
@@ -36,7 +36,7 @@ def _cause_of_one_leaf(tree: Tree, options: TreeOptions) -> str:
     if tree.root.is_cut and (asked_pruning(options) or options.stop_on_holdout):
         return "the pruning that you chose cut every split"
     if tree.root.is_cut or _is_stand_in(tree, options):
-        return f"no column tells more about {quoted(tree.target.name)} than luck would"
+        return f"no column tells more about {quoted(tree.target.title)} than luck would"
     if options.min_leaf or options.min_split or options.min_gain:
         return "no split is within the limits that you set"
     least = counted(tree.recipe.min_leaf, "row")

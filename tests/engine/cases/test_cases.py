@@ -186,9 +186,9 @@ def test_the_path_in_words_and_shares(weather):
     answer = classify_text(weather, "sunny, hot")
     assert sorted(answer.shares.values()) == [0.4, 0.6, 1, 1]
     assert answer.explanation.splitlines() == [
-        "It follows outlook = sunny, then divides at “humidity”.",
-        "60%: humidity = high → N",
-        "40%: humidity = normal → P",
+        "It goes where outlook is sunny, then divides at “humidity”.",
+        "60%: humidity is high → N",
+        "40%: humidity is normal → P",
     ]
     assert (answer.path[0], len(answer.path)) == (0, 3)
     assert unused_inputs(answer.case_path) == "Its path does not ask for temperature."
@@ -217,7 +217,10 @@ def test_a_number_moves_just_past_the_nearest_threshold(grown):
     rows = [[x, "b" if 30 <= x < 80 else "a"] for x in range(0, 100, 5)]
     tree = grown([["x", "class"], *rows], reading={"number": ("x",)}).tree
     changes = changes_of(classify_text(tree, "x=70").case_path)
-    assert [change.text for change in changes] == ["x: 70 → 78 (≥ 78)", "x: 70 → 27 (≤ 27)"]
+    assert [change.text for change in changes] == [
+        "x: 70 → 78 (78 or more)",
+        "x: 70 → 27 (up to 27)",
+    ]
 
 
 def test_for_a_number_the_largest_moves_come_first(grown):

@@ -83,8 +83,8 @@ def test_grow_gives_quinlans_tree(dtree):
 def test_the_outline_gives_a_leafs_answer_once(dtree):
     assert dtree.output("grow weather.csv --max-depth 1").splitlines()[:3] == [
         "play  [0] All 14 rows: 9 P, 5 N",
-        "|  outlook = sunny → N  [1] 5 rows: 3 N, 2 P",
-        "|  outlook = overcast → P  [2] 4 rows",
+        "|  outlook is sunny → N  [1] 5 rows: 3 N, 2 P",
+        "|  outlook is overcast → P  [2] 4 rows",
     ]
 
 
@@ -151,7 +151,7 @@ def test_a_number_target_goes_through_every_command(dtree):
     assert (low["prediction"], high["prediction"]) == (0.0015, 0.0035)
     facts = dtree.facts("evaluate t.csv")
     assert (facts["rmse"], facts["mae"], facts["r2"]) == (0, 0, 1)
-    assert dtree.output("explain t.dtree").splitlines()[-1].split()[:2] == ["x", "1e-06"]
+    assert dtree.output("explain t.dtree").splitlines()[-1].split()[:2] == ["x", "0.000001"]
     assert dtree.facts("classify t.dtree x=3")["prediction"] == 0.0035
     assert dtree.facts("predict t.dtree t.csv -o out.xlsx")["rmse"] == 0
 
@@ -239,7 +239,7 @@ def test_any_script_is_written_under_a_windows_code_page_and_qt_is_never_loaded(
     write("t.csv", "纹理,y\n清晰,是\n模糊,否\n")
     environment = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPROFILEIMPORTTIME": "1"}
     done = subprocess.run([*COMMAND, "grow", "t.csv"], capture_output=True, env=environment)
-    assert "纹理 = 清晰 → 是" in done.stdout.decode("utf-8")
+    assert "纹理 is 清晰 → 是" in done.stdout.decode("utf-8")
     assert b"engine.cli.reports" in done.stderr and b"PySide6" not in done.stderr
     assert dtree.output("grow t.csv --json").isascii()
 
@@ -284,7 +284,7 @@ def test_segments_keep_their_names_and_answers_and_meet_a_later_file(dtree):
     assert (found["focus"], found["psi"]) == ("P", 0)
     keys = "segment", "name", "answer", "rate", "new_rate", "payoff"
     assert [found["segments"][0][key] for key in keys] == [3, "Grey", "N", 1, 1, 0]
-    assert "Grey  outlook = overcast" in dtree.output("segments named.dtree")
+    assert "Grey  outlook is overcast" in dtree.output("segments named.dtree")
     assert "no class “Q”" in dtree.run("segments named.dtree --focus Q")[2]
     assert "no segment 9" in dtree.run("grow weather.csv --segment-name 9=x")[2]
 

@@ -34,7 +34,7 @@ def tree_of(table):
 def test_rules_are_in_percent_and_code_takes_fractions(table, tmp_path):
     tree = tree_of(table)
     rules = [rule_text(rule) for _, rule in leaf_rules(tree)]
-    assert rules == ["discount ≤ 12.5%", "discount > 12.5%"]
+    assert rules == ["discount is up to 12.5%", "discount is over 12.5%"]
     assert summarize(table.column("discount")).text.startswith("1% to 20%, median 10.5%;")
     export(tree, "python", tmp_path / "model.py")
     predict = runpy.run_path(str(tmp_path / "model.py"))["predict"]

@@ -157,7 +157,7 @@ def test_without_a_test_importance_is_the_share_of_impurity_removed():
     )
     tree = study_of(table_of(frame), Options("cart", min_leaf=1)).tree
     shares = importance_of(tree, None, Progress()).shares
-    assert shares == [("a", pytest.approx(0.9)), ("b", pytest.approx(0.1))]
+    assert shares == pytest.approx({0: 0.9, 1: 0.1})
 
 
 def test_a_single_leaf_that_is_always_wrong_is_not_excused():

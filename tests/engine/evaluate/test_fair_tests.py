@@ -158,12 +158,16 @@ def test_mostly_zero_amounts_are_not_said_to_be_typically_far_off(strength, open
     )
 
 
+def by_name(study, importance):
+    return {study.tree.features[column].name: share for column, share in importance.shares.items()}
+
+
 def test_both_halves_of_an_xor_matter_alike():
     frame = measurements(rng := np.random.default_rng(0), 800, 3)
     a, b = rng.integers(2, size=(2, 800))
     frame = frame.assign(a=np.array(["p", "q"])[a], b=np.array(["r", "s"])[b])
     study = studied(with_outcome(frame, np.where(a ^ b, 0.9, 0.1), rng))
-    shares = dict(importance_of(study.tree, verdict_on(study).evaluation, Progress()).shares)
+    shares = by_name(study, importance_of(study.tree, verdict_on(study).evaluation, Progress()))
     assert (shares["a"], shares["b"]) == pytest.approx((0.5, 0.5), abs=0.06)
 
 
@@ -171,5 +175,5 @@ def test_a_column_that_was_learnt_by_heart_has_no_importance():
     frame = measurements(rng := np.random.default_rng(0), 600, 3)
     study = studied(with_outcome(frame, chance(3 * frame.m0), rng), method="id3")
     importance = importance_of(study.tree, verdict_on(study).evaluation, Progress())
-    assert dict(importance.shares)["m0"] > 0.9
-    assert dict(importance_of(study.tree, None, Progress()).shares)["m0"] < 0.8
+    assert by_name(study, importance)["m0"] > 0.9
+    assert by_name(study, importance_of(study.tree, None, Progress()))["m0"] < 0.8

@@ -32,9 +32,9 @@ def study():
 
 def test_changes_in_words(study):
     assert [change.text for change in changes_by_hand(study)] == [
-        "Pruned the branches where outlook = sunny.",
-        "Split on “humidity” where outlook = rainy: high | normal.",
-        "Set the answer to “N” where outlook = overcast.",
+        "Pruned the branches where outlook is sunny.",
+        "Split on “humidity” where outlook is rainy: high | normal.",
+        "Set the answer to “N” where outlook is overcast.",
     ]
 
 

@@ -25,7 +25,7 @@ def awkward(tmp_path):
 def test_rules_as_text(tmp_path):
     export(grow(read_table(SAMPLES / "weather.csv")), "rules", tmp_path / "rules.txt")
     lines = (tmp_path / "rules.txt").read_text("utf-8").splitlines()
-    rule = "IF outlook = overcast THEN play = P  (4 rows, accuracy 100%, lift 1.56)"
+    rule = "IF outlook is overcast THEN play is P  (4 rows, accuracy 100%, lift 1.56)"
     assert f"{rule}  [segment 3]" in lines
     assert sum(line.startswith("IF ") for line in lines) == 5
 
@@ -34,7 +34,7 @@ def test_rules_as_a_sheet(awkward, tmp_path):
     export(awkward.tree, "xlsx", tmp_path / "rules.xlsx")
     heading, first, _ = openpyxl.load_workbook(tmp_path / "rules.xlsx").active.rows
     assert [cell.value for cell in heading[:5]] == ["Rule", "Answer", "Rows", "Accuracy", "Lift"]
-    assert [cell.value for cell in first[:6]] == ['=x = “a "b" \\N”', "=1+1", 6, 1, 2, 1]
+    assert [cell.value for cell in first[:6]] == ['=x is “a "b" \\N”', "=1+1", 6, 1, 2, 1]
     assert [cell.data_type for cell in first[:5]] == list("ssnnn")
 
 

@@ -75,8 +75,8 @@ def test_the_sheets_describe_the_tree_in_plain_text(tmp_path):
     headings, *cases = book.worksheets[0].values
     assert headings[:-1] == (ID, "=x", "prediction", "probability", "segment", "segment name")
     assert len(cases) > 1_000 and cases[-2][2].startswith("=IF(")
-    assert list(book["Segments"].values)[1][:5] == (1, "<r>first</r>", "=x = u", "=a", 2)
-    assert list(book["Tree"].values)[3] == ("=x = v", 3, 2, "b", 1)
+    assert list(book["Segments"].values)[1][:5] == (1, "<r>first</r>", "=x is u", "=a", 2)
+    assert list(book["Tree"].values)[3] == ("=x is v", 3, 2, "b", 1)
     for name in ("Segments", "Tree", "About"):
         assert "f" not in {cell.data_type for row in book[name].rows for cell in row}
     book.close()

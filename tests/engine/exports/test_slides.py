@@ -1,5 +1,6 @@
 """The slides, read back with python-pptx."""
 
+import re
 import subprocess
 import sys
 from itertools import combinations
@@ -17,7 +18,7 @@ from engine.api.trees import study_of
 from engine.evaluate.verdict import verdict_on
 from engine.exports.formats import export
 from engine.exports.handouts.handout import Handout
-from engine.model.conditions import branch_condition
+from engine.model.conditions import MOST_PRINTED, edge_condition
 from engine.project.project_file import project_of, save_project
 
 ODD = ["=1+1", "<b>&amp;</b>", "bell\x07 and\ttab", "西瓜", *(f"town {n}" for n in range(56))]
@@ -53,14 +54,15 @@ def squeezed(text):
     "options",
     [
         {"method": "cart", "max_depth": 2, "payoff": ["yes:yes=9", "no:yes=-3"], "holdout": 0.3},
-        {"method": "cart", "prune": "none", "max_depth": 7},
+        {"method": "cart", "prune": "none", "max_leaves": 28},
         {"method": "cart", "prune": "none", "max_leaves": 12},
         {"method": "id3", "max_depth": 1, "target": "kind"},
         {"method": "cart", "max_depth": 3, "target": "spend"},
         {"method": "cart", "min_leaf": 800},
     ],
 )
-def test_every_node_is_a_glued_and_legible_shape_with_its_whole_condition(tmp_path, options):
+def test_every_node_is_a_glued_and_legible_shape_with_its_condition(tmp_path, options, monkeypatch):
+    monkeypatch.setattr("engine.exports.handouts.slides.MOST_TREE_SLIDES", 99)
     study = grown(tmp_path, **options)
     tree, slides = study.tree, slides_of(Handout(study.tree, study), tmp_path)
     texts, glued = {}, set()
@@ -87,12 +89,12 @@ def test_every_node_is_a_glued_and_legible_shape_with_its_whole_condition(tmp_pa
     nodes = [node for node in tree.walk() if node.parent]
     assert glued == {(name(node.parent), name(node)) for node in nodes}
     for node in nodes:
-        condition = branch_condition(node.parent.split, node.branch).text()
+        condition = edge_condition(node.parent.split, node).text(MOST_PRINTED)
         assert texts[name(node)].startswith(squeezed(condition))
     tables = [s.table for slide in slides for s in slide.shapes if s.name == "Segments"]
     rows = [[cell.text for cell in row.cells] for table in tables for row in table.rows]
     sizes = {int(r[0]): r[rows[0].index("Rows")] for r in rows if r[0].isdigit()}
-    assert sizes == {n.segment: f"{n.rows:,.0f}" for n in tree.walk() if n.is_leaf}
+    assert sizes == {n.segment: f"{n.rows:,.0f}" for n in nodes if n.is_leaf}
     with ZipFile(tmp_path / "tree.pptx") as archive:
         assert not any(b"secret" in archive.read(part) for part in archive.namelist())
 
@@ -102,8 +104,18 @@ def test_a_deep_tree_of_ordinary_size_takes_one_slide(tmp_path):
         {"months with us": np.arange(90) // 9 + 0.5, "y": [*"a" * 9, *"b" * 9] * 5}
     )
     tree = study_of(Table.from_frame(frame), Options(method="cart", prune="none"), target="y").tree
-    first, second, *_ = slides_of(tree, tmp_path)
-    assert (tree.depth, len(cards_of(first)), len(cards_of(second))) == (9, 19, 0)
+    counts = [len(cards_of(slide)) for slide in slides_of(tree, tmp_path)]
+    assert (tree.depth, [count for count in counts if count]) == (9, [19])
+
+
+def test_of_a_large_tree_one_slide_shows_the_top_with_its_highest_segment(tmp_path):
+    study = grown(tmp_path, method="cart", prune="none", max_leaves=70, target="spend")
+    (cards,) = filter(None, map(cards_of, slides_of(Handout(study.tree, study), tmp_path)))
+    leaves = [node for node in study.tree.walk() if node.is_leaf]
+    highest = max((leaf for leaf in leaves if leaf.rows >= 9), key=lambda leaf: leaf.answer)
+    assert f"Segment {highest.segment}" in [card.name for card in cards]
+    folded = re.findall(r"\+ (\d+) segments", " ".join(card.text_frame.text for card in cards))
+    assert sum(map(int, folded)) + sum("Segment" in card.name for card in cards) == len(leaves)
 
 
 def test_the_caption_and_the_chart_are_true_of_the_tree(tmp_path):
@@ -111,11 +123,11 @@ def test_the_caption_and_the_chart_are_true_of_the_tree(tmp_path):
     slides = slides_of(Handout(study.tree, study), tmp_path)
     caption = next(s.text_frame.text for s in slides[0].shapes if s.name == "Caption")
     assert verdict_on(study).sentence in caption and "made.csv, where [size] > 9" in caption
-    chart = next(shape.chart for shape in slides[-1].shapes if shape.has_chart)
+    chart = next(shape.chart for shape in slides[1].shapes if shape.has_chart)
     expected = study.tree.expected_totals[study.tree.leaf_ids].sum(axis=0)
     yes, no = (expected[study.tree.classes.index(c)] for c in ("yes", "no"))
-    lead = next(s.text_frame.text for s in slides[-1].shapes if s.name == "Lead")
-    assert lead.startswith(verdict_on(study).sentence)
+    assert "earns 9 for a row that is really “yes”" in caption and "costs 3" in caption
+    assert chart.series[-1].name.startswith("the tree stops at")
     assert list(chart.series[0].values)[-1] == pytest.approx(9 * yes - 3 * no)
 
 

@@ -113,7 +113,7 @@ def test_growing_a_bare_root_fully_gives_the_unpruned_tree(seed):
 def test_a_grouping_of_ones_own():
     study = sample_study("weather.csv", max_depth=0)
     study = edited(study, study.tree.root, Change.SPLIT, "outlook", groups=(("overcast",),))
-    assert rules(study) == [("outlook = overcast", 4), ("not outlook = overcast", 10)]
+    assert rules(study) == [("outlook is overcast", 4), ("outlook is not overcast", 10)]
     assert study.tree.root.origin is Origin.BY_HAND
     assert [can_grow(node) for node in study.tree.walk()] == [True, False, True]
 
@@ -187,15 +187,15 @@ def test_changes_follow_a_moved_threshold():
         ((), "x", (15.5,)), ((1,), "z", (9,)), ((1, 0), "z", (4,)), ((), "x", (18,))
     )
     assert texts(study) == [
-        "x ≤ 18",
-        "x > 18 and z ≤ 4",
-        "x > 18 and z 5 to 9",
-        "x > 18 and z > 9",
+        "x is up to 18",
+        "x is over 18 and z is up to 4",
+        "x is over 18 and z is 5 to 9",
+        "x is over 18 and z is over 9",
     ]
     assert not study.notices
     child = study.tree.root.children[1]
     assert why(study, report_on(study, child.id)).startswith("You split it")
-    assert "x > 18 and z ≤ 4" not in texts(restored(study, child))
+    assert "x is over 18 and z is up to 4" not in texts(restored(study, child))
 
 
 def test_changes_follow_a_changed_grouping():
@@ -220,7 +220,7 @@ def test_a_change_that_cannot_follow_is_mentioned_and_returns(above):
     splits = ((), "x", (15.5,)), ((1,), "x", (25,)), ((), *above)
     assert "1 change made by hand" in built_by_hand(*splits).notices[0].text
     back = built_by_hand(*splits, ((), "x", (18,)))
-    assert "x 19 to 25" in " ".join(texts(back)) and not back.notices
+    assert "x is 19 to 25" in " ".join(texts(back)) and not back.notices
 
 
 def with_blanks(method):
@@ -232,13 +232,18 @@ def with_blanks(method):
 def test_bands_with_a_branch_for_blanks_and_their_merging(method):
     study = with_blanks(method)
     study = edited(study, study.tree.root, Change.SPLIT, "x", (7, 3), (), BLANKS_ALONE)
-    assert rules(study) == [("x ≤ 3", 4), ("x 4 to 7", 4), ("x > 7", 4), ("x is blank", 2)]
+    assert rules(study) == [
+        ("x is up to 3", 4),
+        ("x is 4 to 7", 4),
+        ("x is over 7", 4),
+        ("x is blank", 2),
+    ]
     assert edit_of(study.tree.root, study.tree.root.split).blanks == BLANKS_ALONE
     with pytest.raises(UserError, match="only neighbours"):
         merging(study.tree.root, 0, 2)
     for pair, expected in [
-        ((3, 2), [("x ≤ 3", 4), ("x 4 to 7", 4), ("x > 7 or blank", 6)]),
-        ((0, 1), [("x ≤ 7", 8), ("x > 7 or blank", 6)]),
+        ((3, 2), [("x is up to 3", 4), ("x is 4 to 7", 4), ("x is over 7 or blank", 6)]),
+        ((0, 1), [("x is up to 7", 8), ("x is over 7 or blank", 6)]),
         ((0, 1), [("all rows", 14)]),
     ]:
         study = with_edit(study, merging(study.tree.root, *pair), Progress())

@@ -135,9 +135,9 @@ def test_a_first_split_of_an_ordered_category():
         Options("cart", max_depth=1, prune="none", first_split="scale=s1|s3"),
     )
     assert [rule_text(rule) for _, rule in leaf_rules(tree)] == [
-        "scale = s1",
-        "scale = s2 or s3",
-        "scale = s4 or s5",
+        "scale is s1",
+        "scale is s2 or s3",
+        "scale is s4 or s5",
     ]
 
 

@@ -113,7 +113,7 @@ def uses_of(project, folder):
         table = study.table
         yield lambda: answers_for_rows(study, progress).sentence(0)
         yield lambda: classify_text(tree, row_as_text(Vocabulary(tree, table), table, 0))
-        yield lambda: reports.node_report(study, report_on(study, 0, progress), None)
+        yield lambda: reports.node_report(study, report_on(study, 0, progress), None, [])
         yield lambda: (changes_by_hand(study), study.notices, resized(study.fit, 2))
         yield lambda: study_table(table, study.spec)
         yield lambda: project.work.table.with_cell(1, "debt", "3").with_target("town")

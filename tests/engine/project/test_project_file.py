@@ -145,10 +145,10 @@ def test_a_file_of_version_1_still_opens():
     table, fit = project.study.table, project.study.fit
     segments = segment_table(project.tree).sort_values("segment")
     assert list(zip(segments.rule, segments.answer, strict=True)) == [
-        ("island = Biscoe", "Gentoo"),
-        ("not island = Biscoe and (bill_length_mm ≤ 42.35 or blank)", "Adelie"),
-        ("island = Dream and bill_length_mm > 42.35", "Chinstrap"),
-        ("island = Torgersen and bill_length_mm > 42.35", "Adelie"),
+        ("island is Biscoe", "Gentoo"),
+        ("island is not Biscoe and bill_length_mm is up to 42.35 or blank", "Adelie"),
+        ("island is Dream and bill_length_mm is over 42.35", "Chinstrap"),
+        ("island is Torgersen and bill_length_mm is over 42.35", "Adelie"),
     ]
     assert np.unique(predict_table(project.tree, table).labels, return_counts=True)[1].tolist() == [
         107,

@@ -19,7 +19,7 @@ from engine.project.stored_table import STORED_STEPS
 # In Parquet files, where the round trips in test_project_file.py compare them.
 ROWS = {Table: {"sound", "chosen", "lines"}, Column: {"values", "cells", "exact"}}
 ROWS |= {ChooseRows: {"excluded", "included"}}
-WORKED_OUT = {"said_blank", "wanted", "wanted_by", "made_from", "label"}
+WORKED_OUT = {"said_blank", "wanted", "wanted_by", "made_from", "label", "shown_as"}
 # How one tree sees a table follows from its spec.
 SEEN = {Table: {"use", "target", "notices"}, Column: {"set_aside"}}
 IN_STEPS_AND_ROLES = {"target", "derive", *NAME_LISTS, *BY_COLUMN}

@@ -56,12 +56,12 @@ def test_a_file_in_another_shape(score):
         {"Ref": "007", "WIND": "wind", "Outlook": "Rainy", "humidity": "high", "prediction": "N"}
         | {
             "probability": "1",
-            "rule": "outlook = rainy and wind = wind",
+            "rule": "outlook is rainy and wind is wind",
             "note": "",
             "segment": "5",
         },
         {"Ref": "008", "WIND": "wind", "Outlook": "overcast", "humidity": "", "prediction": "P"}
-        | {"probability": "1", "rule": "outlook = overcast", "note": "", "segment": "3"},
+        | {"probability": "1", "rule": "outlook is overcast", "note": "", "segment": "3"},
     ]
 
 
@@ -71,7 +71,9 @@ def test_only_values_that_mattered_get_a_note(score):
     assert blended["note"] == (
         "“foggy” in outlook was not in the training table, so it counts as blank; wind is blank"
     )
-    assert blended["rule"] == "blend of several rules, mainly: outlook = sunny and humidity = high"
+    assert (
+        blended["rule"] == "blend of several rules, mainly: outlook is sunny and humidity is high"
+    )
     assert (blended["prediction"], blended["probability"], plain["note"]) == ("N", "0.5", "")
     assert "1 row has a note" in scored.summary
     assert "Most values in “humidity”" not in str(scored.notices)
@@ -146,12 +148,12 @@ def test_csv_declares_its_encoding_to_excel(score, tmp_path):
 @pytest.mark.parametrize(
     ("given", "written"),
     [
-        ("x;who\n1,25;a|b\n2,5;c\n", "1,25;a|b;10,5;;x = 1.5"),
-        ("x;who\n1;a,=b\n2;c\n", '1;"a,=b";10,5;;x = 1.5'),
-        ("x;who\n1.25;a\n2.5;c\n", "1.25;a;10.5;;x = 1.5"),
-        ('x,who\n"1,25",a\n"2,5",c\n', '"1,25",a,"10,5",,x = 1.5'),
-        ('x|who\n1.25|"a|b"\n2.5|c\n', '1.25|"a|b"|10.5||x = 1.5'),
-        ("x\twho\n1,25\ta\n2,5\tc\n", "1,25\ta\t10,5\t\tx = 1.5"),
+        ("x;who\n1,25;a|b\n2,5;c\n", "1,25;a|b;10,5;;x is up to 3.5"),
+        ("x;who\n1;a,=b\n2;c\n", '1;"a,=b";10,5;;x is up to 3.5'),
+        ("x;who\n1.25;a\n2.5;c\n", "1.25;a;10.5;;x is up to 3.5"),
+        ('x,who\n"1,25",a\n"2,5",c\n', '"1,25",a,"10,5",,x is up to 3.5'),
+        ('x|who\n1.25|"a|b"\n2.5|c\n', '1.25|"a|b"|10.5||x is up to 3.5'),
+        ("x\twho\n1,25\ta\n2,5\tc\n", "1,25\ta\t10,5\t\tx is up to 3.5"),
     ],
 )
 def test_a_csv_keeps_the_marks_of_the_scored_file(tmp_path, given, written):

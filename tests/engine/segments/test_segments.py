@@ -40,7 +40,7 @@ def test_the_figures_of_a_campaign():
     tree = engine.grow(exact_table(), "y", Options(method="id3", payoff=CAMPAIGN))
     found = engine.segment_table(tree)
     assert found.attrs == {"focus": "yes"}
-    assert found.rule.tolist() == [f"lead = {lead}" for lead in ("hot", "warm", "mild", "cold")]
+    assert found.rule.tolist() == [f"lead is {lead}" for lead in ("hot", "warm", "mild", "cold")]
     assert found.segment.tolist() == [4, 3, 2, 1]
     assert found.answer.tolist() == ["yes", "yes", "yes", "no"]
     assert found.payoff.tolist() == pytest.approx([5500, 2500, 500, 0])
@@ -106,8 +106,8 @@ def test_the_segments_that_moved_are_marked():
     tree = engine.grow(drawn_table(0), "y", ID3)
     later = drawn_table(1, RATES | {"warm": 0.1}, [0.4, 0.25, 0.25, 0.1])
     found = engine.segment_table(tree, later).set_index("rule")
-    assert found.index[found.rate_moved].tolist() == ["lead = warm"]
-    assert found.index[found.share_moved].tolist() == ["lead = hot", "lead = cold"]
+    assert found.index[found.rate_moved].tolist() == ["lead is warm"]
+    assert found.index[found.share_moved].tolist() == ["lead is hot", "lead is cold"]
     assert found.attrs["psi"] == pytest.approx(0.21, abs=0.05)
 
 
@@ -151,7 +151,7 @@ def test_a_name_stays_with_its_segment_while_the_tree_changes_around_it():
     first, second = (study_of(table, ID3, (Edit((), Change.SPLIT, name),)).tree for name in "ab")
     spec = TreeSpec(notes=notes_with((), numbered_segment(first, 2), name=" Keen "))
     pruned = first.cut_at([first.root.children[1].id])
-    for tree, rule in [(pruned, "a = p and b = s"), (second, "b = s and a = p")]:
+    for tree, rule in [(pruned, "a is p and b is s"), (second, "b is s and a is p")]:
         assert (
             engine.segment_table(with_answer_policy(tree, spec, table))
             .set_index("name")
@@ -196,7 +196,7 @@ def test_rows_outside_the_filter_are_named_and_not_compared():
 def test_segments_are_numbered_as_they_are_drawn():
     frame = pd.DataFrame({"x": pd.Categorical(["10", "9", "100"] * 2), "y": list("abc") * 2})
     found = engine.segment_table(engine.grow(Table.from_frame(frame), "y", ID3))
-    assert found.sort_values("segment").rule.tolist() == ["x = 9", "x = 10", "x = 100"]
+    assert found.sort_values("segment").rule.tolist() == ["x is 9", "x is 10", "x is 100"]
 
 
 @pytest.mark.parametrize(("cuts", "names"), [("22|60", ["Small"]), ("60", []), ("5|20|60", [])])

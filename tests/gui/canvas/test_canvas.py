@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication, QToolButton, QToolTip
 
 from dtree_gui.widgets import theme
 from engine.drawing.colouring import Colouring
-from engine.drawing.palette import RATE_COLOURS
+from engine.drawing.palette import CLASS_COLOURS, ORANGE
 from engine.drawing.shapes import Text
 from engine.errors import UserError
 from engine.model.options import HoldoutMarker
@@ -67,8 +67,11 @@ class Viewer:
         QTest.keyClick(self.canvas, key, modifier)
 
     def press(self, action):
-        buttons = self.view.findChildren(QToolButton)
-        QTest.mouseClick(next(b for b in buttons if b.defaultAction() is action), LEFT)
+        buttons = [b for b in self.view.findChildren(QToolButton) if b.defaultAction() is action]
+        if buttons:
+            QTest.mouseClick(buttons[0], LEFT)
+        else:
+            action.trigger()
         self.app.settle()
 
     def choose(self, menu, text):
@@ -135,7 +138,7 @@ def test_a_small_tree_is_whole_and_a_click_selects_and_a_hover_gives_the_rule(we
     assert len(weather.document.selection.row_filter.rows) == 4
     widths = weather.canvas.scene.edge_widths
     assert widths[weather.at("overcast")] / widths[weather.at("sunny")] == pytest.approx(4 / 5)
-    assert "If outlook = sunny\nand humidity = high" in weather.hover_text(weather.at("high"))
+    assert "If outlook is sunny\nand humidity is high" in weather.hover_text(weather.at("high"))
 
 
 def test_wheel_and_pinch_zoom_at_the_pointer_and_dragging_pans(weather):
@@ -196,7 +199,7 @@ def test_folding_focus_and_viewpoint_survive_a_regrow(weather):
     weather.set(method="id3")
     assert [card.title[0] for card in weather.cards] == ["humidity?", "N", "P"]
     crumbs = [b for b in weather.view.breadcrumb.findChildren(QToolButton) if b.isVisible()]
-    assert [crumb.text() for crumb in crumbs] == ["Whole tree", "outlook = sunny"]
+    assert [crumb.text() for crumb in crumbs] == ["Whole tree", "outlook is sunny"]
     QTest.mouseClick(crumbs[0], LEFT)
     assert weather.cards[0].title == ("outlook?",)
     assert not weather.view.breadcrumb.isVisible()
@@ -251,7 +254,7 @@ def test_depth_overview_and_minimap(big):
     big.app.window.resize(1300, 700)
     big.app.qtbot.waitUntil(lambda: big.canvas.camera.room == big.canvas.room)
     assert big.canvas.camera.shows_everything
-    assert has_colour(big.canvas.grab().toImage(), RATE_COLOURS[-1])
+    assert has_colour(big.canvas.grab().toImage(), CLASS_COLOURS[ORANGE])
     QTest.mouseDClick(big.canvas, LEFT, pos=big.canvas.point_of(0))
     assert big.canvas.camera.zoom == pytest.approx(1)
     minimap = big.canvas.minimap
@@ -313,9 +316,9 @@ def test_like_leaves_merge_and_a_click_draws_them_apart(viewer):
 def test_a_textbook_table_gives_answers_until_rates_are_asked_for(weather):
     weather.set(class_weight=(("N", 3),))
     assert weather.cards[0].notes == ("14 rows", "weighted 24")
-    weather.choose(weather.commands.colour_menu, "Rate of P")
+    weather.commands.rates.trigger()
     assert weather.cards[0].notes == ("64% of 14",)
-    assert weather.cards[weather.at("overcast")].notes == ("4 rows", "→ P")
+    assert weather.cards[weather.at("overcast")].notes == ("4 rows", "answer: P")
 
 
 @pytest.mark.parametrize("first", ["yes", "no"])
@@ -333,7 +336,7 @@ def test_every_node_shows_its_rate_in_the_same_colours_whichever_class_comes_fir
     assert [card.segment for card in viewer.cards] == ["", "1", "2", "3"]
     colours = Colouring(viewer.canvas.scene, theme.LIGHT)
     shown = [colours.shades[colours.keys[viewer.at(g)]].strong for g in ("cold", "hot")]
-    assert shown == list(RATE_COLOURS[::2])
+    assert shown == list(CLASS_COLOURS[:2])
 
 
 def test_a_number_target_shows_means_and_no_tree_shows_the_problem(viewer, tmp_path):
@@ -341,7 +344,7 @@ def test_a_number_target_shows_means_and_no_tree_shows_the_problem(viewer, tmp_p
     (tmp_path / "prices.csv").write_text("\n".join(["kind,price", *rows]), encoding="utf-8")
     viewer.open(tmp_path / "prices.csv")
     assert [card.title[0] for card in viewer.cards] == ["kind?", "2.9", "103"]
-    assert not viewer.commands.colour_menu.menuAction().isEnabled()
+    assert not viewer.commands.rates.isVisible()
     viewer.set(holdout=HoldoutMarker("kind", "nothing"), prune="reduced-error")
     assert viewer.canvas.scene is None
     assert viewer.canvas.message == viewer.document.problem != ""

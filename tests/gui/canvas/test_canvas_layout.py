@@ -17,7 +17,7 @@ from dtree_gui.widgets import theme
 from engine import Options
 from engine.api.trees import study_of
 from engine.browse.finding import find_nodes
-from engine.browse.folding import EVERY_LEVEL, Folding, Move, heaviest_first
+from engine.browse.folding import EVERY_LEVEL, Folding, Move, most_telling_first
 from engine.drawing.cards import Style
 from engine.drawing.page_fitting import TreePart
 from engine.drawing.tidy_layout import tidy_centres
@@ -136,7 +136,7 @@ def test_a_tall_tree_spends_its_spare_width_on_longer_lines(qapp, tmp_path):
     """The rooms are measured from the tree itself, so that any font gives them the same shape."""
     names = [f"the {nth} of the long categories" for nth in ("first", "second", "third")]
     rows = [
-        [*(name if column != odd else "odd" for column in range(4)), f"class {odd}"]
+        [*(name if column != odd else f"not {name}" for column in range(4)), f"class {odd}"]
         for odd in range(5)
         for name in names * (10 - odd)
     ]
@@ -174,10 +174,10 @@ def test_merging_keeps_every_row_and_joins_only_one_answer(qapp, trees):
         assert len({tree.node(node).prediction for node in card.nodes}) == 1
 
 
-def test_the_heaviest_branches_open_first(trees):
+def test_the_most_telling_branches_open_first(trees):
     tree = trees["short", "cart"]
-    rows = tree.row_counts[heaviest_first(tree, 0, 20)].tolist()
-    assert rows == sorted(tree.row_counts[tree.inner_ids], reverse=True)[:10]
+    gains = tree.gains_below[most_telling_first(tree, 0, 20)].tolist()
+    assert gains == sorted(tree.gains_below[tree.inner_ids], reverse=True)[:10]
 
 
 def test_a_folding_follows_its_nodes_into_a_renumbered_tree(trees):

@@ -9,7 +9,10 @@ def test_a_typed_fraction_makes_the_cuts_on_whole_numbers_exact(app, tmp_path):
     app.open(tmp_path / "t.csv").document.set_options("Change", method="cart", prune="none")
     app.settle()
     field = app.window.findChild(object, "example_input")
-    for case, labels in [("cars=1.2", ["≤ 1.5", "> 1.5"]), ("cars=1", ["≤ 1", "≥ 2"])]:
+    for case, labels in [
+        ("cars=1.2", ["up to 1.5", "over 1.5"]),
+        ("cars=1", ["up to 1", "2 or more"]),
+    ]:
         field.setText(case)
         app.qtbot.keyClick(field, Qt.Key.Key_Return)
         app.settle()
@@ -22,7 +25,10 @@ def test_a_large_cut_has_its_thousands_marked_and_is_found_either_way(app, tmp_p
     app.open(tmp_path / "t.csv").document.set_options("Change", method="cart", prune="none")
     app.settle()
     view = app.space.tree_view
-    assert [card.label[0] for card in view.canvas.scene.cards[1:]] == ["≤ 125,000", "> 125,000"]
+    assert [card.label[0] for card in view.canvas.scene.cards[1:]] == [
+        "up to 125,000",
+        "over 125,000",
+    ]
     for typed in ("125,000", "125000"):
         view.find_box.field.setText(typed)
         app.settle()

@@ -27,7 +27,7 @@ def test_every_kind_of_file(app, tmp_path):
         (("Slides",), "tree.pptx", b"ppt/slides/slide2.xml"),
         (("Report",), "report.pdf", b"%PDF"),
         (("Report",), "tree.html", app.document.verdict.sentence.encode()),
-        (("More", "Rules as Text"), "tree.txt", b"IF outlook = overcast THEN play = P"),
+        (("More", "Rules as Text"), "tree.txt", b"IF outlook is overcast THEN play is P"),
         (("More", "Rules as an Excel"), "tree.xlsx", b"xl/worksheets"),
         (("More", "Python"), "tree.py", b"def predict(row)"),
         (("More", "Graphviz"), "tree.dot", b"digraph"),

@@ -51,13 +51,13 @@ def test_it_tells_the_preparation_the_test_and_the_changes(qapp, tmp_path):
         ["Hold-out rows", "78"],
         ["Formula", "half = [size] / 2"],
         ["Read as blank", "size: 49"],
-        ["no", "yes", "−3"],
         ["1", "Pruned the branches at the top."],
     ]:
         assert row in rows
     headings = next(row for row in rows if "Rule" in row)
     segment = dict(zip(headings, rows[rows.index(headings) + 1], strict=True))
     assert (segment["Rows"], segment["Hold-out rows"]) == ("234", "78")
+    assert "costs 3 for a row that is really “no”" in page
     assert str(tmp_path) not in page
 
 
@@ -88,6 +88,9 @@ def test_the_picture_is_16_to_9_and_names_every_category(qapp, tmp_path):
         " ".join(ElementTree.fromstring(picture.svg()).itertext()),
     )
     assert image.width() * 9 == image.height() * 16
-    assert all(text in words for text in (handout.title, handout.verdict.sentence, "made.csv"))
+    assert all(
+        text in words for text in (handout.heading[:40], handout.verdict.sentence, "made.csv")
+    )
     assert all(re.search(rf"{re.escape(name)}\b", words) for name in ODD[3:])
-    assert "…" not in words and " more" not in words
+    under_the_heading = words.split("overall")[-1]
+    assert "…" not in under_the_heading and not re.search(r"\d more", under_the_heading)

@@ -105,7 +105,7 @@ def test_a_locked_tree_outlasts_options_reload_and_reopening(penguins, tmp_path)
         lambda: app.space.data.grid.model().setData(app.space.data.grid.model().index(0, 1), "40"),
         app.space.data.commands.reload.trigger,
     ):
-        app.window.notices.flash(None)
+        app.window.notices.clear_error()
         do(app, attempt)
         assert document.tree is tree and "locked" in app.window.notices.message.text
     assert app.space.menus.target.choice.value == "species" and not document.is_modified
@@ -123,7 +123,7 @@ def test_the_first_of_two_changes_by_hand_is_undone(app):
     do(app, next(b for b in dialog.findChildren(QPushButton) if b.text() == "Undo").click)
     assert [child.is_leaf for child in document.tree.root.children] == [False, True, True]
     texts = [label.text() for label in dialog.findChildren(QLabel) if label.isVisible()]
-    assert texts == ["1.", "Pruned the branches where outlook = rainy."]
+    assert texts == ["1.", "Pruned the branches where outlook is rainy."]
 
 
 def test_its_keys_are_taken_by_no_other_action(app):

@@ -99,7 +99,7 @@ def test_the_watermelons_number_columns(app):
     for name, cut, gain in [("density", 0.3815, "0.262"), ("sugar", 0.126, "0.349")]:
         click_row(app, panel.table, name)
         assert [name, gain] in [line[:2] for line in cells(panel.table)]
-        assert f"≤ {cut}" in panel.detail.title.text()
+        assert f"up to {cut}" in panel.detail.title.text()
         assert panel.detail.charts.isVisible() and panel.detail.charts.scores.plot.marker == (cut,)
 
 
@@ -108,7 +108,7 @@ def test_the_fish(app):
     assert panel.sentence.text().startswith("Splits on “no surfacing”")
     select(app, app.document.tree.inner_ids[1])
     assert panel.sentence.text().startswith("Splits on “flippers”")
-    assert panel.rule.text() == "Where no surfacing = 1"
+    assert panel.rule.text() == "Where no surfacing is 1"
 
 
 def test_actions_are_enabled_only_where_they_apply(app, panel):
@@ -189,8 +189,8 @@ def test_a_right_click_sets_a_candidate_aside(app, panel):
     click_row(app, panel.table, "outlook")
     panel.table.customContextMenuRequested.emit(QPoint(20, 5))
     menu = QApplication.activePopupWidget()
-    assert menu.actions()[-1].text() == "Set “outlook” &Aside"
-    menu.actions()[-1].trigger()
+    assert menu.actions()[-3].text() == "Set “outlook” &Aside"
+    menu.actions()[-3].trigger()
     menu.close()
     app.settle()
     assert app.document.tree.root.split.field.name == "humidity"

@@ -100,10 +100,11 @@ def test_ties_and_stopping_on_the_watermelon(app):
     choose(app, prune.method, "none")
     assert app.document.tree.leaf_count == 11
     assert "42.9% right on the hold-out rows (3 of 7)" in verdict(app)
-    app.click(prune.holdout_fold.heading)
-    app.click(prune.holdout.stop)
+    choose(app, prune.method, "pre-pruning")
     assert verdict(app).endswith("71.4% right on the pruning rows (5 of 7)  ·  3 leaves")
-    assert "stops early" in prune.holdout_fold.heading.text()
+    assert prune.method.currentText() == "Pre-pruning"
+    choose(app, prune.method, "none")
+    assert app.document.tree.leaf_count == 11
 
 
 def test_a_pruning_that_needs_a_holdout_takes_one_and_says_so(app):
@@ -179,7 +180,8 @@ def test_a_notice_offers_its_remedy(app, tmp_path):
 
 
 def test_with_money_no_row_is_called_wrong(app):
-    app.open(LOANS).space.segments.commands.money.trigger()
+    app.open(LOANS).space.bring_forward("data")
+    app.space.segments.commands.money.trigger()
     dialog = app.window.findChild(MoneyDialog)
     app.qtbot.keyClicks(dialog.words, "a call costs 5, a save earns 50")
     assert app.space.data.bar.wrong.isVisible()
@@ -216,23 +218,21 @@ def test_a_compared_method_is_adopted_by_a_click(app):
 
 
 @pytest.mark.parametrize("classes", [0, 3])
-def test_every_page_of_the_evaluation_is_drawn(app, tmp_path, classes):
+def test_every_part_of_the_evaluation_is_drawn(app, tmp_path, classes):
     tab = open_frame(app, tmp_path, random_frame(1, classes, rows=120)).space.evaluation
     app.space.tabs.setCurrentWidget(tab)
-    shown = [page for page in range(tab.pages.count()) if tab.pages.isTabVisible(page)]
-    for page in shown:
-        tab.pages.setCurrentIndex(page)
-        app.settle()
-        assert not tab.grab().isNull()
-    assert len(shown) == (4 if classes else 3)
+    app.settle()
+    assert not tab.grab().isNull()
+    assert tab.confusion.isVisible() == bool(classes)
+    assert tab.comparison.again.isVisible() and not tab.comparison.contenders  # until it is asked
     assert len(tab.curves.charts[0].plot.series) == 2
-    assert sum(share for _, share in tab.importance.bars.shares) == pytest.approx(1)
+    assert sum(bar.value for bar in tab.importance.chart.bars) == pytest.approx(1)
 
 
 def test_the_rows_of_a_confusion_cell_show_the_answers_that_it_counts(app):
     space = app.open(LOANS).space
     choose(app, space.grow.method, "id3")  # right on every row that it has seen
-    app.press("Alt+3")
+    app.press("Alt+4")
     matrix, data = space.evaluation.confusion, space.data
     own, cell = data.model.answers, matrix.model().index(0, 1)
     app.click(matrix.viewport(), matrix.visualRect(cell).center())

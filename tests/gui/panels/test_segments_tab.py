@@ -55,7 +55,7 @@ def test_the_highest_rate_comes_first_and_follows_the_class_of_interest(app, tab
     chooser = app.space.menus.target.class_of_interest
     chooser.setCurrentText("no")
     app.settle()
-    assert column(tab.table, "Segment")[0] == "lead = cold"
+    assert column(tab.table, "Segment")[0] == "lead is cold"
     app.press("Ctrl+Z")
     assert (chooser.value, column(tab.table, "#")[0]) == ("yes", "4")
     header = tab.table.horizontalHeader()
@@ -70,7 +70,7 @@ def test_a_click_selects_the_node_and_its_rows_and_a_node_its_segment(app, tab):
     app.qtbot.keyClick(tab.table, Qt.Key.Key_C, CONTROL)
     app.settle()
     copied = QGuiApplication.clipboard().text().split("\n")[1].split("\t")
-    assert copied[:8] == ["3", "", "lead = warm", "no", "100", "25.00%", "30", "30.00%"]
+    assert copied[:8] == ["3", "", "lead is warm", "no", "100", "25.00%", "30", "30.00%"]
     selection.select(int(app.document.tree.segment_ids[0]))
     assert tab.table.selected.tolist() == [0]
 
@@ -114,11 +114,11 @@ def test_a_name_a_note_and_an_answer_by_hand_show_everywhere_and_are_undone(app,
     dialog.note.setPlainText("Call in May")
     dialog.answer.setCurrentText("yes, by hand")
     app.click(ok_of(dialog))
-    assert column(tab.table, "Segment")[1] == "<b>Warm ✎\nlead = warm"
+    assert column(tab.table, "Segment")[1] == "<b>Warm ✎\nlead is warm"
     assert column(tab.table, "Answer")[1] == "yes\nby hand"
     app.space.bring_forward("tree")
     card = app.space.tree_view.canvas.scene.cards[3]
-    assert (card.title, card.notes) == (("<b>Warm",), ("30% yes", "100 rows", "→ yes"))
+    assert (card.title, card.notes) == (("<b>Warm",), ("30% yes", "100 rows", "answer: yes"))
     app.document.set_options("Change", max_depth=0)
     app.settle()
     assert any("1 segment that you" in notice.text for notice in app.document.notices)
@@ -129,8 +129,8 @@ def test_a_name_a_note_and_an_answer_by_hand_show_everywhere_and_are_undone(app,
 
 def test_a_later_file_marks_what_has_moved(app, tab, tmp_path):
     with choosing(leads(tmp_path / "later.csv", BOUGHT | {"hot": 25})):
-        dialog = dialog_of(app, tab.commands.later)
-    view = dialog.tabs.currentWidget()
+        dialog = dialog_of(app, app.space.exporting.score_action)
+    dialog.tabs.setCurrentWidget(view := dialog.later)
     assert view.headline.text().endswith("was 26% and is 17%, which is more than chance.")
     assert view.details.text().startswith("1 of 4 segments has moved by more than chance.")
     marked = view.table.model().index(0, 5).data()

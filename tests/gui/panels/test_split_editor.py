@@ -84,7 +84,7 @@ def test_cuts_by_mouse_and_keyboard(app, loans):
     QTest.mouseMove(chart, QPoint(chart.width() // 2, 50))
     (middle,) = editor.draft.breaks
     assert abs(middle - loans.age.median()) <= 1
-    assert lines(editor)[0] == (f"≤ {middle:g}", str((loans.age <= middle).sum()))
+    assert lines(editor)[0] == (f"up to {middle:g}", str((loans.age <= middle).sum()))
     QTest.mouseRelease(chart, LEFT)
     QTest.mouseClick(chart, LEFT, pos=QPoint(chart.width() // 5, 50))
     low = editor.draft.breaks[0]

@@ -76,7 +76,7 @@ def panel(app):
 def test_a_case_is_answered_explained_and_lit(panel):
     panel.type("overcast cool normal no wind")
     assert panel.result == "play: P, 100% likely"
-    assert panel.view.reason.text() == "Because outlook = overcast. In the table: 4 of 4 rows."
+    assert panel.view.reason.text() == "Because outlook is overcast. In the table: 4 of 4 rows."
     assert list(panel.chips()) == [
         "outlook: overcast",
         "temperature: cool",

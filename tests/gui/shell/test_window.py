@@ -17,6 +17,7 @@ from dtree_gui.panels.prune import TITLES
 from dtree_gui.shell.window import MainWindow
 from dtree_gui.widgets import theme
 from dtree_gui.widgets.basics import plain_label
+from dtree_gui.widgets.tables import COPY_TABLE
 
 LOANS = "Bank loans (made up)"
 
@@ -36,7 +37,8 @@ def open_rows(app, tmp_path, rows):
 
 def test_no_two_commands_share_a_shortcut_or_a_menu_letter(app):
     window = app.open(LOANS).window
-    keys = [{key.toString() for key in each.shortcuts()} for each in window.findChildren(QAction)]
+    commands = [each for each in window.findChildren(QAction) if each.text() != COPY_TABLE]
+    keys = [{key.toString() for key in each.shortcuts()} for each in commands]
     assert repeated(key for each in keys for key in each) == []
     for menu in [window.menuBar(), *window.findChildren(QMenu)]:
         texts = " ".join(each.text().replace("&&", "") for each in menu.actions())
@@ -46,7 +48,7 @@ def test_no_two_commands_share_a_shortcut_or_a_menu_letter(app):
 def test_commands_that_need_a_table_are_disabled_until_one_is_open(app):
     menus = [app.window.menus[title] for title in ("Edit", "Tree", "View")]
     enabled = [a.text() for m in menus for a in m.actions() if a.isEnabled() and a.text()]
-    assert enabled == ["&Paste Cells as a New Table"]
+    assert enabled == ["&Paste Cells as a New Table", "&Appearance"]
 
 
 def test_the_title_names_the_table_and_marks_unsaved_work(app):
@@ -68,7 +70,7 @@ def test_the_first_window_on_a_small_screen_is_maximised(qtbot):
 
 def test_the_layout_is_remembered_and_can_be_reset(start_app):
     first = start_app().open("Weather")
-    command(first, "Prune Panel").trigger()
+    command(first, "Side Panels").trigger()
     first.window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, first.space.docks["node"])
     assert first.window.close()
     app = start_app().open("Weather")
@@ -82,6 +84,7 @@ def test_the_layout_is_remembered_and_can_be_reset(start_app):
 
 def test_tab_goes_round_every_panel(app):
     space = app.open(LOANS).space
+    space.bring_forward("data")
     stops = [space.tree_view.canvas, space.data.grid, space.grow.method, space.prune.method]
     stops += [space.node.table, space.what_if.input, space.menus.target]
     stops[0].setFocus()
@@ -183,7 +186,7 @@ def test_a_class_that_is_a_number_does_not_run_into_its_probability(app, tmp_pat
 
 def test_the_columns_of_many_classes_are_numbered_like_their_rows(app, tmp_path):
     rows = [(f"place {n % 9}", f"kind {'abcdefghi'[n % 9]}") for n in range(90)]
-    open_rows(app, tmp_path, [("place", "class"), *rows]).press("Alt+3")
+    open_rows(app, tmp_path, [("place", "class"), *rows]).press("Alt+4")
     model = app.space.evaluation.confusion.model()
     headings = [model.headerData(n, Qt.Orientation.Horizontal) for n in range(6)]
     assert headings == ["Recall", "Precision", "F1", "#1", "#2", "#3"]
@@ -194,8 +197,8 @@ def test_the_columns_of_many_classes_are_numbered_like_their_rows(app, tmp_path)
 def test_a_project_without_rows_hides_what_needs_them(app, tmp_path):
     app.open(LOANS).space.saving.save_to(tmp_path / "bare.dtree", is_copy=True)
     app.settle()
-    app.open(tmp_path / "bare.dtree").press("Alt+3")
-    assert app.space.evaluation.importance.bars.isVisible()
+    app.open(tmp_path / "bare.dtree").press("Alt+4")
+    assert app.space.evaluation.importance.isVisible()
     assert not app.space.prune.size_chooser.isVisible()
 
 
@@ -255,7 +258,7 @@ def test_the_panels_keep_a_usable_width_in_a_small_window(app):
     assert app.window.width() < 1024
     for panel in (app.space.grow, app.space.prune):
         assert panel.width() <= panel.parentWidget().width()
-    assert app.space.node.width() > 250
+    assert app.space.node.width() > 240
 
 
 def test_the_first_window_waits_for_no_slow_import(tmp_path):

@@ -23,7 +23,8 @@ class User:
         self.grid, self.model, self.bar = self.view.grid, self.view.model, self.view.bar
 
     def open(self, source):
-        self.app.open(source)
+        self.app.open(source).space.bring_forward("data")
+        self.app.settle()
         with self.app.qtbot.waitActive(self.app.window):
             self.app.window.activateWindow()
         self.grid.setFocus()
@@ -108,7 +109,7 @@ def test_a_node_filters_the_rows_and_show_all_is_the_way_back(user):
     assert user.bar.caption.text() == "14 rows" and "Quinlan" in user.bar.credit.text()
     assert not user.bar.show_all.isVisible()
     user.document.selection.select(user.document.tree.root.children[0].id)
-    assert user.bar.caption.text() == "5 of 14 rows: outlook = sunny"
+    assert user.bar.caption.text() == "5 of 14 rows: outlook is sunny"
     assert user.numbers() == [1, 2, 8, 9, 11]
     user.click(user.bar.show_all)
     assert user.model.rowCount() == 14

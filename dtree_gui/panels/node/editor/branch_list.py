@@ -14,12 +14,12 @@ from PySide6.QtWidgets import (
 from dtree_gui.panels.node.rate_charts import rate_colour, rate_limits
 from dtree_gui.widgets import theme
 from dtree_gui.widgets.basics import tooltip
-from dtree_gui.widgets.tables import Align, Index, Role
+from dtree_gui.widgets.tables import Align, Index, Role, cells_of, offer_copy
 from engine.explain.bands.rate_profile import ROWS, rates_of
 from engine.explain.bands.split_draft import SplitDraft
 from engine.kernels.arrays import Floats
 from engine.kernels.structures import C45_TIE
-from engine.phrases import amount, percent
+from engine.phrases import amount, rate_text
 
 LEVELS, RATE = Role.UserRole, Role.UserRole + 1
 NAME, SIZE, BAR = 0, 1, 4  # columns
@@ -47,6 +47,7 @@ class BranchList(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("The branches, with their rows and rates")
+        offer_copy(self, lambda: cells_of(self))
         self.draft: SplitDraft | None = None
         self._dragged: list[int] = []
         self._target: int | None = None
@@ -138,7 +139,7 @@ class BranchList(QTreeWidget):
             return
         profile, colours = self.draft.profile, theme.scheme()
         rate, *others = (float(rates_of(tally, n)) for n in range(len(profile.outcomes)))
-        share = percent(tally[ROWS] / profile.total[ROWS])
+        share = rate_text(tally[ROWS] / profile.total[ROWS])
         texts = amount(tally[ROWS]), share, profile.text(rate), "", *map(profile.text, others)
         for column, text in enumerate(texts, 1):
             item.setText(column, text)

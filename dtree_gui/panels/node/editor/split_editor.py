@@ -32,7 +32,7 @@ from engine.kernels.structures import C45_TIE
 from engine.learning.hand_change import BLANKS_ALONE
 from engine.learning.study import Study
 from engine.model.node import Node
-from engine.phrases import counted, percent
+from engine.phrases import counted, rate_text
 from engine.progress import Progress
 
 LANES = LOAD, SUGGEST, SCORE = "split column", "split suggestion", "split score"
@@ -45,7 +45,7 @@ class SplitDialog(Dialog):
     def __init__(
         self, window: QWidget, document: Document, study: Study, node: Node, column: str | None
     ) -> None:
-        super().__init__(window, "Split On", "Split")
+        super().__init__(window, "Your Own Split", "Split")
         self._document, self._study, self._node = document, study, node
         self._report: NodeReport | None = None
         self.draft: SplitDraft | None = None
@@ -98,7 +98,7 @@ class SplitDialog(Dialog):
         if not candidates:
             self._refuse("No column tells the rows at this node apart.")
             return
-        names = {c.field.name: c.field.name for c in candidates}
+        names = {c.field.name: c.field.title for c in candidates}
         if column not in names:
             column = next((c for c in candidates if c.chosen), candidates[0]).field.name
         self.column.show_value(column, names)
@@ -176,7 +176,7 @@ class SplitDialog(Dialog):
                 self._catch_up()
                 return
             if offer := self._rounded:
-                kept = f"keeps {percent(offer.kept)} of the gain" if offer.kept < 1 else "no loss"
+                kept = f"keeps {rate_text(offer.kept)} of the gain" if offer.kept < 1 else "no loss"
                 cuts = _typed(draft, offer.breaks)
                 label = f"Round to {cuts}" if len(cuts) <= LONGEST_OFFER else "Round"
                 self.round.setText(f"{label} ({kept})")
