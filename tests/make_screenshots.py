@@ -49,6 +49,8 @@ class Photographer:
         self.open("bank-loans.xlsx")
         self.type_example()
         self.shoot("window")
+        self.space.tabs.setCurrentWidget(self.space.findings)
+        self.shoot("findings")
         self.space.tabs.setCurrentWidget(self.space.evaluation)
         self.shoot("evaluation")
         self.space.tabs.setCurrentWidget(self.space.segments)

@@ -9,6 +9,8 @@ from dtree_gui.widgets.layouts import STRETCH, hbox
 from engine.data.field import Kind
 from engine.learning.spec import Role
 
+EVERY_CLASS = ""  # no class has this name
+
 
 class TargetChooser(QWidget):
     def __init__(self, document: Document) -> None:
@@ -58,12 +60,14 @@ class TargetChooser(QWidget):
         self.class_of_interest.setEnabled(not self._document.is_stale)
         if tree and tree.target.class_of_interest is not None:
             names = [tree.classes[code] for code in tree.target.field.display_order()]
-            self.class_of_interest.show_value(
-                tree.target.name_of_interest, {name: name for name in names}
-            )
+            entries = {name: name for name in names}
+            if len(names) > 2 and not tree.policy.payoffs:
+                entries = {EVERY_CLASS: "every class"} | entries
+            shown = EVERY_CLASS if tree.is_about_all_classes else tree.target.name_of_interest
+            self.class_of_interest.show_value(shown, entries)
 
     def _choose_class_of_interest(self, name: str) -> None:
-        self._document.set_spec("Change Class of Interest", class_of_interest=name)
+        self._document.set_spec("Change Class of Interest", class_of_interest=name or None)
 
     def _choose(self, name: str) -> None:
         self._document.set_role("Change Target", [name], Role.TARGET)

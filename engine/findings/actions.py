@@ -58,7 +58,9 @@ class Actions:
         """On what the table shows."""
         unlisted = np.setdiff1d(self.places, self.listed)
         more = f" {say('findings.unlisted', count=len(unlisted))}" if len(unlisted) else ""
-        return f"Expected is what new rows should show, allowing for luck.{more}"
+        policy = self.segments.tree.policy
+        why = "" if policy.payoffs or policy.answers else "They are surely above the average. "
+        return f"{why}Expected is what new rows should show, allowing for luck.{more}"
 
     @property
     def grid(self) -> Grid:

@@ -53,7 +53,7 @@ class Side(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Driver:
     node: Node  # the strongest split on the column; its tree is looking for the class that it moves
-    importance: float
+    importance: float  # its share among all the tree's columns
     among: Rule  # where the column tells; empty if it does so among all rows
     high: Side
     low: Side
@@ -105,13 +105,13 @@ class Driver:
         ]
         return Bars(bars, level_colour(target), f"{target.level_title}, by {self.field.title}")
 
-    def facts(self) -> dict[str, Any]:
+    def facts(self, importance_of_all_drivers: float) -> dict[str, Any]:
         def side_facts(side: Side) -> dict[str, Any]:
             return {"rule": rule_text(side.rule), "rows": side.rows, "rate": self.level(side)}
 
         return {
             "column": self.field.name,
-            "importance": self.importance,
+            "importance": self.importance / importance_of_all_drivers,
             "sentence": self.sentence,
             "high": side_facts(self.high),
             "low": side_facts(self.low),
@@ -146,12 +146,9 @@ def holding_columns(importance: Importance, is_tree_useful: bool) -> dict[int, f
 
 
 def drivers_of(study: Study, tree: Tree, holding: dict[int, float]) -> list[Driver]:
-    """Their importances add up to 1."""
     strongest = [column for column, share in holding.items() if share >= LEAST_SHARE]
     found = {c: _Sides(study, _strongest_split(tree, c)) for c in strongest[:MOST_DRIVERS]}
-    found = {column: sides for column, sides in found.items() if sides.differ}
-    whole = sum(holding[column] for column in found)
-    return [sides.driver(holding[column] / whole) for column, sides in found.items()]
+    return [sides.driver(holding[column]) for column, sides in found.items() if sides.differ]
 
 
 def _strongest_split(tree: Tree, column: int) -> Node:

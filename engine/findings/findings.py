@@ -83,9 +83,10 @@ class Findings:
 
     def facts(self) -> dict[str, Any]:
         """Under the keys that programs read."""
+        together = sum(driver.importance for driver in self.drivers)
         return {
             "headline": self.headline,
-            "drivers": [driver.facts() for driver in self.drivers],
+            "drivers": [driver.facts(together) for driver in self.drivers],
             "segments": self.actions.numbers,
             "assumptions": self.assumptions,
             "node": self.node.id,

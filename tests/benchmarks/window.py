@@ -72,6 +72,7 @@ def everyday(folder, table):
     for last in (2, 3):
         waits = [sum(found[step] for step in OPENING[:last]) for found in runs]
         row(f"`{table.name}`, from Open to {OPENING[last - 1]}", _each(waits))
+    row("… from the verdict to the findings", _each(found["findings"] for found in runs))
     row("… longest stall", _each(max(found[f"{s} stall"] for s in OPENING) for found in runs))
 
 
@@ -141,6 +142,7 @@ def million(folder):
         f"{duration(found['tree'])} / {duration(found['verdict'])}",
     )
     row("… in all", duration(sum(found[step] for step in OPENING)))
+    row("… then to the findings", duration(found["findings"]))
     row("… and then to the root's candidates and the chart of sizes", duration(found["rest"]))
     row("… moving the pruning slider (median / slowest)", _spread(found, "slider"))
     row(

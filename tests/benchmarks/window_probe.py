@@ -52,6 +52,7 @@ class Probe:
         self.found["table memory"] = peak_memory()
         self.measure("tree", lambda: None, self.has_tree)
         self.measure("verdict", lambda: None, lambda: self.document.verdict)
+        self.measure("findings", lambda: None, lambda: self.document.findings)
         self.measure("rest", lambda: None, self.is_idle)
 
     def first_tree(self):

@@ -70,9 +70,9 @@ def report_blocks(handout: Handout, fitters: list[PageFitter], progress: Progres
     summary: dict[str, list[Block]] = {
         DRIVERS: list(_drivers(findings)),
         PROFILES: list(_profiles(findings)),
+        BASIS: [Prose(sentence) for sentence in _basis(handout)],
         findings.actions.title: list(_actions(findings)),
         "Does it still hold?": list(_then_and_now(handout)),
-        BASIS: [Prose(sentence) for sentence in _basis(handout)],
     }
     details: dict[str, list[Block]] = {
         "The tree": list(_drawn(handout, fitters)),

@@ -200,3 +200,14 @@ def test_dark_can_be_chosen_and_is_remembered(app):
     assert theme.scheme() is theme.DARK and theme.appearance() == "dark"
     theme.choose_appearance("light")
     assert theme.scheme() is theme.LIGHT
+
+
+def test_of_three_classes_none_is_said_to_be_looked_for_until_one_is_chosen(app, tmp_path):
+    chooser = opened(app, tmp_path, parties()).space.menus.target.class_of_interest
+    assert chooser.currentText() == "every class"
+    for place, is_about_all in [(1, False), (0, True)]:
+        chooser.setCurrentIndex(place)
+        chooser.activated.emit(place)
+        app.settle()
+        assert app.document.tree.is_about_all_classes is is_about_all
+        assert chooser.currentIndex() == place
