@@ -27,6 +27,7 @@ class Remedy:
     weight: str | None = None  # or a column to weigh the rows by
     time: str | None = None  # or one that says when they arose
     group: str | None = None  # or one that says whose they are; `NO_COLUMN` for none
+    roles: dict[str, str] = field(default_factory=dict)  # or fields of `Roles` to replace
 
     @property
     def label(self) -> str:

@@ -56,7 +56,11 @@ class Photographer:
         self.space.tabs.setCurrentWidget(self.space.segments)
         self.space.segments.commands.money.trigger()
         dialog = QApplication.activeModalWidget()
-        QTest.keyClicks(dialog.words, "a loan earns 100, a default costs 500")
+        gaps = dialog.action, dialog.cost, dialog.outcome, dialog.value, dialog.currency
+        for gap, text in zip(gaps, ("accept", "500", "repayment", "600", "$"), strict=True):
+            QTest.keyClicks(gap, text)
+        self.settle()
+        dialog.grab().save(str(IMAGES / "money.png"))
         dialog.accept()
         self.shoot("segments")
         self.space.document.undo()

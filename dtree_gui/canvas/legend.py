@@ -47,7 +47,7 @@ class Legend(QWidget):
                 face.shortened(target.classes[code], LONGEST_NAME_LISTED),
                 class_colour(code, target.orange_class),
             )
-            for code in target.field.display_order()[:MOST_CLASSES_LISTED]
+            for code in target.class_order[:MOST_CLASSES_LISTED]
         ]
 
     @property

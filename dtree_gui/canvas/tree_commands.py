@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from dtree_gui.canvas.canvas import ZOOM_STEP
 from dtree_gui.canvas.presenter import Presenter
 from dtree_gui.state.document import Document
-from dtree_gui.widgets.basics import action
+from dtree_gui.widgets.basics import action, caption
 from engine.browse.folding import EVERY_LEVEL
 from engine.model.node import Node
 from engine.model.tree_shape import ROOT
@@ -63,6 +63,8 @@ class TreeCommands(QObject):
         self._depths = QActionGroup(self)
         tip = "Show the rate of the class that you are looking for, in place of each answer"
         self.rates = self._switch("Show &Rates", "rates", "palette-outline", tip)
+        self.colour_menu = QMenu("Colour B&y", view)
+        self.colour_menu.aboutToShow.connect(self._list_measures)
         self.on_node = [self.fold, self.unfold_all, self.focus_here, self.whole_tree]
         presenter.changed.connect(self._enable)
         document.selection.node_changed.connect(self._enable)
@@ -97,6 +99,17 @@ class TreeCommands(QObject):
         switch.setIconVisibleInMenu(False)  # it would hide the tick
         return switch
 
+    def _list_measures(self) -> None:
+        scene, tree = self._presenter.scene, self._document.tree
+        chosen = scene.measure.name if scene and scene.measure else None
+        self.colour_menu.clear()
+        for name in [None, *(each.name for each in (tree.policy.figures.measures if tree else ()))]:
+            colour = partial(self._in_view, partial(self._restyle, measure=name))
+            entry = action(self.colour_menu, caption(name) if name else "The &Target", colour)
+            entry.setCheckable(True)
+            entry.setChecked(name == chosen)
+            self.colour_menu.addAction(entry)
+
     def _list_depths(self) -> None:
         tree, presenter = self._document.tree, self._presenter
         depths = range(1, min(tree.depth if tree else 0, MOST_LEVELS_LISTED + 1))
@@ -128,7 +141,8 @@ class TreeCommands(QObject):
         ):
             each.setEnabled(tree is not None)
         self.depth_menu.menuAction().setEnabled(tree is not None)
-        self.rates.setVisible(tree is None or bool(tree.target.choices))
+        self.rates.setVisible(tree is None or bool(tree.classes))
+        self.colour_menu.menuAction().setVisible(bool(tree and tree.policy.figures.measures))
         self.ghosts.setEnabled(tree is not None and bool(tree.is_cut.any()))
         if scene:
             self.sideways.setChecked(scene.sideways)

@@ -35,6 +35,7 @@ class TreeView(QWidget):
         self.looks: Entries = [
             *(commands.depth_menu, commands.focus_here, commands.whole_tree, None),
             *(commands.sideways, commands.ghosts, commands.merged, commands.rates),
+            commands.colour_menu,
         ]
         self.background_actions = [
             commands.fit,

@@ -22,7 +22,7 @@ def class_on_show(tree: Tree) -> str | None:
 class ProbabilityChoice(Choice):
     def __init__(self, tree: Tree, chosen: Callable[[str | None], object]) -> None:
         super().__init__("Probability of", "Choose one class to sort the rows by its risk.", chosen)
-        classes = [tree.classes[code] for code in tree.target.field.display_order()]
+        classes = [tree.classes[code] for code in tree.target.class_order]
         self.show_value(class_on_show(tree), {None: "each row's answer"} | {c: c for c in classes})
 
 

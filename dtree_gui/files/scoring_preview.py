@@ -31,7 +31,8 @@ class _ScoredRowsModel(FlatModel):
         super().__init__(parent)
         self._scored, self._rows, self._texts = scored, rows, scored.texts(rows)
         self._first_added = first = len(scored.table.columns)
-        added = [ANSWER, PROBABILITY] if scored.tree.target.choices else [ANSWER]
+        figure = scored.added.index(scored.tree.target.certainty_name)
+        added = [ANSWER, figure] if scored.tree.target.choices else [ANSWER]
         added += [SEGMENT, NAME] if scored.tree.policy.names else [SEGMENT]
         added += [NOTE, RULE] if len(scored.noted_rows) else [RULE]
         naming = _naming_columns(scored)
@@ -70,7 +71,8 @@ class _ScoredRowsModel(FlatModel):
             return QColor(theme.scheme().notice) if added == NOTE else None
         if role == Role.ToolTipRole:
             return tooltip(text)
-        if added == ANSWER and is_number:
+        is_level = added >= 0 and self._scored.added[added] == self._scored.tree.target.level_name
+        if is_level or (added == ANSWER and is_number):
             return self._scored.tree.target.level_text(float(text))
         return rate_text(float(text)) if added == PROBABILITY else text
 

@@ -45,7 +45,7 @@ class ClassWeights(QWidget):
             kind, KINDS if tree or kind == "typed" else dict(list(KINDS.items())[:2]), KIND_TIPS
         )
         self._weights = dict(wanted) if isinstance(wanted, tuple) else {}
-        names = [tree.classes[code] for code in tree.target.field.display_order()] if tree else []
+        names = [tree.classes[code] for code in tree.target.class_order] if tree else []
         chosen = self.label.value if self.label.value in names else next(reversed(names), None)
         self.label.show_value(chosen, {name: name for name in names})
         self.weight.show_value(self._weights.get(str(chosen), 1))

@@ -17,7 +17,7 @@ from dtree_gui.widgets.grid_table import GridTable
 from dtree_gui.widgets.headline import MARGIN, Headline
 from dtree_gui.widgets.layouts import STRETCH, Part, hbox, vbox
 from engine.findings.drivers import Driver
-from engine.findings.findings import ABOUT_DRIVERS, BASIS, DRIVERS, NOT_A_CAUSE, PROFILES, Findings
+from engine.findings.findings import ABOUT_DRIVERS, BASIS, DRIVERS, PROFILES, Findings
 from engine.findings.profiles import Profile, class_rates_grid
 from engine.model.conditions import rows_that_meet, rule_text
 
@@ -92,7 +92,7 @@ class FindingsTab(QWidget):
             yield plain_label(actions.remark, muted=True)
         verdict = self._document.verdict
         basis = [verdict.sentence] if verdict else ["This tree was saved without its rows."]
-        basis += [*findings.assumptions, *([NOT_A_CAUSE] if findings.has_any else [])]
+        basis += [*findings.assumptions, *findings.caveats]
         yield from (heading_label(BASIS), _selectable("\n".join(basis)))
 
     def _driver(self, driver: Driver) -> Part:

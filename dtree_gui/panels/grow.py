@@ -13,6 +13,8 @@ from dtree_gui.widgets.fields import Choice, NumberField, RowsField, form
 from dtree_gui.widgets.layouts import PANEL, STRETCH, vbox
 from engine.model.methods import METHOD_NAMED
 from engine.model.options import CRITERIA, METHODS, FirstSplit, Recipe
+from engine.targets.impurity import OF_NUMBERS
+from engine.targets.summed import Summed
 
 METHOD_TIPS = {name: method.summary for name, method in METHOD_NAMED.items()}
 CRITERION_TIPS = {
@@ -20,6 +22,8 @@ CRITERION_TIPS = {
     "gain-ratio": "Information gain, divided by how finely the split chops the rows.",
     "gini": "How much a split lowers the chance that two rows of a branch differ in class.",
     "squared-error": "How much a split lowers the variance of the target.",
+    "poisson": "How much better a split's rates fit the events.",
+    "effect": "How far the action's effect differs between the branches.",
 }
 MANY = 1_000_000
 LARGEST_SHARE = 0.62  # of the height that it shares with the Prune panel
@@ -94,7 +98,10 @@ class GrowPanel(QWidget):
         document = self._document
         tree = None if document.is_stale else document.tree  # whose method may be a stand-in
         method = tree.method if tree else METHOD_NAMED[document.options.method]
-        return "squared-error" if document.predicts_number else method.criterion
+        if not document.predicts_number:
+            return method.criterion
+        roles = document.spec.roles
+        return "poisson" if roles.exposure else "effect" if roles.treatment else "squared-error"
 
     def _show_limits(self, recipe: Recipe | None) -> None:
         """Only those that fit the method, and in an empty field what the method takes."""
@@ -127,16 +134,17 @@ class GrowPanel(QWidget):
         options, study = document.options, None if document.is_stale else document.study
         recipe = document.tree.recipe if document.tree and not document.is_stale else None
         self.setEnabled(document.table is not None)
+        offered = METHODS if document.spec.roles.is_plain else (*Summed.methods, options.method)
         self.method.show_value(
             recipe.method if recipe and not study else options.method,
-            METHODS,
+            {name: title for name, title in METHODS.items() if name in offered},
             METHOD_TIPS,
         )
         criterion = recipe.criterion if recipe else options.criterion or self._own_criterion
         entries = {
             name: title[0].upper() + title[1:]
             for name, title in CRITERIA.items()
-            if (name == "squared-error") == document.predicts_number or name == criterion
+            if name == criterion or not (document.predicts_number or name in OF_NUMBERS)
         }
         self.criterion.show_value(criterion, entries, CRITERION_TIPS)
         if not document.is_stale:

@@ -155,7 +155,7 @@ class SizeChooser(QWidget):
 def _terms_of(study: Study) -> Hashable:
     """What a test of the same trees depends on."""
     spec = study.spec
-    return spec.class_of_interest, spec.payoffs, spec.validation, has_test_rows(study)
+    return spec.class_of_interest, spec.money, spec.validation, has_test_rows(study)
 
 
 def _thinned(leaves: Longs) -> Longs:

@@ -56,14 +56,16 @@ class TargetChooser(QWidget):
     def _show_class_of_interest(self) -> None:
         tree = self._document.tree
         for part in (self._looking, self.class_of_interest):
-            part.setVisible(tree is not None and tree.target.class_of_interest is not None)
-        self.class_of_interest.setEnabled(not self._document.is_stale)
-        if tree and tree.target.class_of_interest is not None:
-            names = [tree.classes[code] for code in tree.target.field.display_order()]
+            part.setVisible(tree is not None and tree.target.sought_name is not None)
+        can_change = self._document.table is not None or bool(tree and tree.classes)
+        self.class_of_interest.setEnabled(can_change and not self._document.is_stale)
+        if tree and tree.target.sought_name is not None:
+            field = tree.target.field
+            names = [field.categories[code] for code in field.display_order()]
             entries = {name: name for name in names}
             if len(names) > 2 and not tree.policy.payoffs:
                 entries = {EVERY_CLASS: "every class"} | entries
-            shown = EVERY_CLASS if tree.is_about_all_classes else tree.target.name_of_interest
+            shown = EVERY_CLASS if tree.is_about_all_classes else tree.target.sought_name
             self.class_of_interest.show_value(shown, entries)
 
     def _choose_class_of_interest(self, name: str) -> None:

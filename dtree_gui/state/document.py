@@ -98,9 +98,10 @@ class Document(ShownTree):
 
     @property
     def predicts_number(self) -> bool:
+        """Or a rate or an effect: anything but classes."""
         if table := self.table:
-            return target_of(table)[1]
-        return bool(self.tree and not self.tree.target.choices)
+            return target_of(table)[1] or not self.spec.roles.is_plain
+        return bool(self.tree and not self.tree.classes)
 
     @property
     def notices(self) -> list[Notice]:
@@ -178,6 +179,8 @@ class Document(ShownTree):
             self.set_role(remedy.label, [remedy.weight], Role.WEIGHT)
         if remedy.time:
             self.set_role(remedy.label, [remedy.time], Role.TIME)
+        if remedy.roles:
+            self.change_work(remedy.label, lambda work, _: work.with_roles(**remedy.roles))
         if remedy.group is not None:
             self.change_work(remedy.label, lambda work, _: work.with_roles(group=remedy.group))
         if remedy.reading:
@@ -266,7 +269,9 @@ class Document(ShownTree):
         def take(work: Work) -> None:
             if self.work is before:  # or else it is made again, to what the work has become
                 del self._changes[0]
-                had, has = (w.spec.edits or w.spec.notes or w.spec.payoffs for w in (before, work))
+                had, has = (
+                    w.spec.edits or w.spec.notes or w.spec.has_money for w in (before, work)
+                )
                 news = [target_news(before, work), weight_news(before, work)]
                 if work.current == before.current and had and not has:
                     news.append(EDITS_LEFT_BEHIND)

@@ -142,7 +142,8 @@ class ShownTree(QObject):
 
         def take(tree: Tree) -> None:
             spec = study.spec.as_grown()
-            self._show(tree := with_answer_policy(tree, spec), Study(table, spec, fit, tree), count)
+            tree = with_answer_policy(tree, spec, table, fit)
+            self._show(tree, Study(table, spec, fit, tree), count)
             self.selection.select(int(fit.decisions.node[count - 1]) if count else ROOT)
 
         self.jobs.start("step", lambda progress: tree_after(table, fit, count, progress), take)

@@ -11,12 +11,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 from dtree_gui.state.document import Document
 from dtree_gui.table.order_dialog import MOST_TO_DRAG, OrderDialog
 from dtree_gui.table.rename_dialog import RenameDialog
+from dtree_gui.table.treatment_dialog import TreatmentDialog
 from dtree_gui.widgets.basics import action
 from engine.data.column import Column
 from engine.data.field import CLOCK_UNITS, Kind
 from engine.data.set_aside import WORDING, Aside
 from engine.learning.spec import Role
 from engine.progress import Progress
+from engine.project.role_questions import groups_in
 from engine.project.work import Work
 
 ROLE_TEXTS = {
@@ -26,6 +28,8 @@ ROLE_TEXTS = {
     Role.WEIGHT: "Weighs the rows",
     Role.GROUP: "Groups the rows",
     Role.TIME: "Orders the rows in time",
+    Role.EXPOSURE: "Is the exposure",
+    Role.TREATMENT: "Says who was treated",
     Role.HOLDOUT: "Marks the hold-out",
 }
 SPECIAL_ROLES = {
@@ -33,6 +37,8 @@ SPECIAL_ROLES = {
     Role.WEIGHT: ("Survey &Weight", "Some rows weigh more than others", {Kind.NUMBER}),
     Role.GROUP: ("Customer or &Group", "Test on other customers than those learnt from", {*Kind}),
     Role.TIME: ("&Time", "Learn from earlier rows, test on the latest", {Kind.DATE, Kind.NUMBER}),
+    Role.EXPOSURE: ("&Exposure", "Count the target per year, or other unit, of it", {Kind.NUMBER}),
+    Role.TREATMENT: ("Test G&roups…", "Find whom an action moves", {Kind.CATEGORY, Kind.NUMBER}),
 }
 
 
@@ -111,6 +117,8 @@ class ColumnActions(QObject):
         for role, each in self.roles.items():
             each.setChecked(roles == {role})
             each.setEnabled(is_one and (roles == {role} or kinds <= SPECIAL_ROLES[role][2]))
+        if is_one and not 0 < len(groups_in(columns[0])) <= MOST_TO_DRAG:
+            self.roles[Role.TREATMENT].setEnabled(False)
         for kind, each in self.kinds.items():
             each.setEnabled(bool(columns))
             each.setChecked(kinds == {kind} and not self.order.isChecked())
@@ -135,7 +143,9 @@ class ColumnActions(QObject):
     def _toggle_role(self, role: Role) -> None:
         column, document = self._chosen()[0], self._document
         self.refresh()  # the tick follows the table, not the click
-        if document.role_of(column.name) is not role:
+        if role is Role.TREATMENT and document.role_of(column.name) is not role:
+            TreatmentDialog(self._parent.window(), document, column).open()
+        elif document.role_of(column.name) is not role:
             document.set_role(f"Use as {role.capitalize()}", [column.name], role)
         elif role is Role.TIME:
             document.change_work("Remove Time Role", _without_time)

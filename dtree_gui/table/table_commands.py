@@ -15,11 +15,13 @@ from dtree_gui.table.browsing import Browsing
 from dtree_gui.table.cell_grid import CellGrid
 from dtree_gui.table.clipboard import copy_selection, copy_table
 from dtree_gui.table.columns_dialog import ColumnsDialog
+from dtree_gui.table.measure_menu import fill_measure_menu
 from dtree_gui.table.role_actions import ColumnActions
 from dtree_gui.table.summaries import Summaries
 from dtree_gui.widgets.basics import Entries, action, fill
 from dtree_gui.widgets.tables import COPY_TABLE
 from engine.browse.row_order import Sorting
+from engine.data.field import Kind
 from engine.evaluate.row_answers import has_mistakes
 from engine.phrases import counted
 from engine.reading.reader import reload
@@ -39,6 +41,7 @@ class TableCommands(QObject):
         self.steps = ColumnSteps(grid, document, grid.selected_columns)
         self.column_menu, self.cell_menu = QMenu("Selected Colu&mns", grid), QMenu(grid)
         self.blank_menu = QMenu("Value That Means &Blank", grid)
+        self.measure_menu = QMenu("Show on Every &Node", grid)
         self.column_menu.aboutToShow.connect(self._fill_column_menu)
         on_cells = (
             self.copy,
@@ -211,6 +214,9 @@ class TableCommands(QObject):
         elif columns and columns[0].is_question:
             menu.addAction(self.reading)
         fill(menu, [None, changes.predict, changes.use, changes.set_aside, changes.role_menu])
+        if len(columns) == 1 and columns[0].field.kind in (Kind.NUMBER, Kind.CATEGORY):
+            fill_measure_menu(self.measure_menu, self.document, columns[0])
+            menu.addMenu(self.measure_menu)
         menu.addAction(changes.rename)
         fill(menu, [None, *changes.kinds.values(), changes.order, None])
         if len(columns) == 1 and takes_blanks(column := columns[0]):

@@ -13,12 +13,11 @@ from engine.learning.spec import TreeSpec
 from engine.model.tree import Tree
 from engine.progress import Progress
 from engine.results.grid import Medium
-from engine.scoring.scored_rows import ADDED, score
+from engine.scoring.scored_rows import score
 from engine.segments.columns import segments_grid
 from engine.segments.later_rows import with_later
 from engine.segments.listing import segments_of
 from engine.segments.own_rows import lineup_of
-from engine.targets.payoffs import class_code
 
 
 def segment_table(
@@ -57,8 +56,10 @@ def score_table(tree: Tree, table: Table, probability_of: str | None = None) -> 
         if notice.urgent and notice not in table.notices:
             warnings.warn(notice.text, stacklevel=2)
     added = scored.texts(scored.rows)[len(table.columns) :]
-    frame = pd.DataFrame({key: texts.to_pylist() for key, texts in zip(ADDED, added, strict=False)})
-    for key in ["probability", "segment", *([] if tree.target.choices else ["prediction"])]:
+    frame = pd.DataFrame(
+        {key: texts.to_pylist() for key, texts in zip(scored.added, added, strict=True)}
+    )
+    for key in scored.added_numbers:
         frame[key] = pd.to_numeric(frame[key])
     return frame
 
@@ -68,7 +69,7 @@ def with_segment(
 ) -> Tree:
     """The tree with this segment named, annotated or answered by hand. The rest of it stays."""
     leaf, policy = numbered_segment(tree, number).id, tree.policy
-    answers = {} if answer is None else {leaf: class_code(tree.target.field, str(answer))}
+    answers = {} if answer is None else {leaf: tree.target.choice_named(str(answer))}
     names, notes = ({leaf: text} if text else {} for text in (name, note))
     return tree.with_policy(
         replace(

@@ -8,9 +8,13 @@ from engine.phrases import rate_text
 
 def verdict_parts(case_path: CasePath) -> tuple[str, str]:
     """The answer, and its probability if it has one."""
-    if not case_path.tree.target.choices:
-        return case_path.tree.target.answer_text(case_path.answer), ""
-    return str(case_path.prediction), rate_text(case_path.probabilities[case_path.predicted_class])
+    target = case_path.tree.target
+    answer = target.answer_text(case_path.answer)
+    if not target.choices:
+        return answer, ""
+    if target.classes and not target.terms.action:
+        return answer, rate_text(case_path.probabilities[case_path.predicted_class])
+    return answer, _level_of(case_path)
 
 
 def headline(case_path: CasePath) -> str:
@@ -18,10 +22,15 @@ def headline(case_path: CasePath) -> str:
     tree, (answer, chance) = case_path.tree, verdict_parts(case_path)
     name, bracket = tree.target.title, _range(case_path)
     if not chance:
+        name = tree.target.level_title if tree.target.totals_are_sums else name
         return f"{name}: about {answer} {bracket}".rstrip()
-    likely = f"{chance} {'likely' if tree.classes else tree.target.certainty_name}"
+    is_by_hand = case_path.main_leaf.id in tree.policy.answers
+    if not tree.classes or tree.target.terms.action:
+        answer += ", set by hand" if is_by_hand else ""
+        return f"{answer}: {chance} {bracket}".rstrip()
+    likely = f"{chance} likely"
     is_likeliest = case_path.predicted_class == case_path.probabilities.argmax()
-    if case_path.main_leaf.id in tree.policy.answers:
+    if is_by_hand:
         answer += ", set by hand"
     elif (
         tree.classes and not is_likeliest and (tree.policy.payoffs or tree.target.has_class_weights)
@@ -31,18 +40,22 @@ def headline(case_path: CasePath) -> str:
     return f"{name}: {answer}, {likely} {bracket}".rstrip()
 
 
+def _level_of(case_path: CasePath) -> str:
+    """Beside an answer that is a deed, and no class."""
+    target = case_path.tree.target
+    return target.level_phrase(float(case_path.probabilities[target.acting_choice or 0]))
+
+
 def _range(case_path: CasePath) -> str:
     """Where the figure is one that is expected of a single leaf, its 95% range."""
     tree, leaf = case_path.tree, case_path.main_leaf
     if not tree.answers_by_expectation or len(case_path.leaves) > 1 or not leaf.rows:
         return ""
-    if tree.classes:
+    if tree.classes and not tree.target.terms.action:
         tree = tree.looking_for(case_path.predicted_class)
-    elif tree.target.choices:
-        return ""
     low, high = tree.expected_range(np.array([leaf.id]))
     text = tree.target.range_text(float(low[0]), float(high[0]))
-    return f"({text})" if text and tree.classes else text
+    return text if not text or text.startswith("±") else f"({text})"
 
 
 def support(case_path: CasePath) -> str:

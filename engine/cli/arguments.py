@@ -59,6 +59,7 @@ def build_parser() -> ArgumentParser:
     later = "a later file, to see whether they still hold"
     segments.add_argument("file", type=Path, nargs="?", metavar="FILE", help=later)
     segments.add_argument("--focus", metavar="CLASS", help="the class of interest")
+    segments.add_argument("--by", metavar="COLUMN", help="break each down by this category")
     _add_reading(segments)
     keep = command("keep", "grow another tree in a project, and keep it under a name", "project")
     keep.add_argument("name", metavar="NAME")
@@ -123,6 +124,24 @@ def _add_roles(parser: ArgumentParser) -> None:
     add("--weight", metavar="COLUMN", help="sampling weights")
     add("--group", metavar="COLUMN", help="keep rows with one value together; or none")
     add("--time", metavar="COLUMN", help="test on the latest rows by it; or none")
+    add("--exposure", metavar="COLUMN", help="the target is counted per unit of it")
+    add("--treatment", metavar="COLUMN=VALUE", help="the rows that were treated in a test")
+    add("--control", metavar="VALUE", help="the group to compare those with")
+
+
+def _add_decisions(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("money and measures").add_argument
+    add("--action-cost", default=0.0, metavar="AMOUNT", help="of acting on a row, or a formula")
+    add("--outcome-value", default=0.0, metavar="AMOUNT", help="of one more outcome, or a formula")
+    add("--success-rate", default=1.0, metavar="SHARE", help="how often acting brings that in")
+    add("--action", default="", metavar="VERB", help="its name, such as call")
+    add("--currency", default="", metavar="SIGN", help="such as $ or EUR")
+    add("--budget", type=int, metavar="ROWS", help="act on at most so many of the rows")
+    worth = "what that answer is worth for a row of that class; repeatable"
+    add("--payoff", action="append", default=[], metavar="TRUE:ANSWER=AMOUNT", help=worth)
+    add("--base-rate", metavar="CLASS=SHARE", help="the true share of a class, such as yes=2%%")
+    figure = "a figure for each node, such as lent=SUM([amount]); repeatable"
+    add("--measure", action="append", default=[], metavar="NAME=FORMULA", help=figure)
 
 
 def _add_growing(parser: ArgumentParser) -> None:
@@ -146,7 +165,6 @@ def _add_growing(parser: ArgumentParser) -> None:
     _add_roles(parser)
     add("--where", metavar="FORMULA", help="learn only from the rows where this is true")
     add("--focus", metavar="CLASS", help="the class of interest")
-    worth = "what that answer is worth for a row of that class; repeatable"
-    add("--payoff", action="append", default=[], metavar="TRUE:ANSWER=AMOUNT", help=worth)
+    _add_decisions(parser)
     add("--seed", type=int, default=0, metavar="N", help="of the random draws; 0 if left out")
     add("--threads", type=int, metavar="N", help="changes no result")

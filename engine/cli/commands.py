@@ -19,7 +19,7 @@ from engine.cli.console import new_progress, remark, tell
 from engine.cli.findings_report import findings_report
 from engine.cli.kept_report import kept_report
 from engine.cli.reports import Report
-from engine.cli.segment_report import segments_report
+from engine.cli.segment_report import breakdown_report, segments_report
 from engine.data.reading_options import NAME_LISTS, Reading
 from engine.errors import UserError
 from engine.evaluate.evaluation import evaluate_study
@@ -55,6 +55,7 @@ from engine.scoring.lineup import line_up
 from engine.scoring.scored_rows import score, score_file
 from engine.segments.later_rows import with_later
 from engine.segments.listing import segments_of
+from engine.segments.measures import breakdown_grid
 from engine.targets.payoffs import class_code
 
 
@@ -128,9 +129,9 @@ def classify(arguments: Namespace) -> Report:
     line = read_line(Vocabulary(project.tree, table), " ".join(arguments.case))
     answer, routes = classify_line(project.tree, line), None
     if arguments.want is not None:
-        if not project.tree.classes:
+        if not project.tree.target.choices:
             raise UserError("--want names a class, but this tree predicts a number.")
-        wanted = class_code(project.tree.target.field, arguments.want)
+        wanted = project.tree.target.choice_named(arguments.want)
         routes = changes_of(answer.case_path, wanted=wanted)
     return answer_report(line, answer, routes)
 
@@ -160,10 +161,17 @@ def segments(arguments: Namespace) -> Report:
     project, progress = _project(arguments), new_progress()
     tree, spec = project.tree, project.work.spec
     if arguments.focus is not None:
-        class_code(tree.target.field, arguments.focus)
+        sought = tree.target.field.categories[class_code(tree.target.field, arguments.focus)]
+        if not tree.classes and sought != tree.target.sought_name:
+            raise UserError(f"With {tree.target.kind_name}, give --focus when the tree is grown.")
         table = project.study.table if project.study else None
         tree = with_answer_policy(tree, replace(spec, class_of_interest=arguments.focus), table)
     found = segments_of(tree, project.study, progress)
+    if arguments.by:
+        if arguments.file or not project.study:
+            raise UserError("--by needs a project with its rows, and no later file.")
+        grid = breakdown_grid(found, project.study, arguments.by, progress)
+        return breakdown_report(grid)
     if arguments.file:
         lineup = line_up(tree, _table_path(arguments), _second_reading(arguments), None, progress)
         found = with_later(found, lineup, spec, project.study, progress)
@@ -186,10 +194,17 @@ def _keep_in_latest(arguments: Namespace) -> Report:
     revision, project = revision_of(path), load_project(path)
     work, shown = project.work, project.work.spec
     table = work.table_for(replace(shown, filter=""))
+    if not (options.exposure or options.treatment):
+        own = shown.roles
+        treatment = own.treatment and f"{own.treatment}={own.treated}"
+        control = options.control or (own.control if treatment else None)
+        options = replace(options, exposure=own.exposure, treatment=treatment, control=control)
     spec = options.spec_for(table, arguments.target or table.target)
     if spec.roles.target in (ignored := [table.column(name).name for name in arguments.ignore]):
         raise UserError(f"The target, {quoted(str(spec.roles.target))}, can't be ignored.")
-    roles = replace(shown.roles, target=None)
+    roles = replace(
+        shown.roles, target=None, treated=spec.roles.treated, control=spec.roles.control
+    )
     for role in SINGLE_ROLES:
         if (name := getattr(spec.roles, role)) is not None:
             roles = roles.given([name], role) if name else replace(roles, **{role.value: name})

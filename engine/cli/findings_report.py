@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engine.cli.reports import Report, grid_lines
 from engine.evaluate.verdict import Verdict
-from engine.findings.findings import NOT_A_CAUSE, Findings
+from engine.findings.findings import Findings
 from engine.findings.profiles import class_rates_grid
 from engine.phrases import rate_text
 
@@ -26,6 +26,6 @@ def findings_report(findings: Findings, verdict: Verdict | None) -> Report:
         if (actions := findings.actions).numbers:
             yield from ["", actions.sentence, *grid_lines(actions.grid), actions.remark]
         yield from ["", *([verdict.sentence] if verdict else []), *findings.assumptions]
-        yield from [NOT_A_CAUSE] if findings.has_any else []
+        yield from findings.caveats
 
     return Report(findings.facts, lines())

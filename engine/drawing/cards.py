@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import networkx as nx
+import numpy as np
 
 from engine.browse.folding import leaves_before_pruning
 from engine.drawing.typefaces import Typefaces, one_line
@@ -17,6 +18,7 @@ from engine.phrases import amount, counted, quoted, rate_text
 from engine.statistics import shares_of
 
 MOST_CATEGORIES = 5  # named on one edge
+MOST_MEASURES = 4  # on a card; the Node panel and the segment table have all
 LABEL_SPANS = 1.1, 1.7, 2.6  # where an edge's label wraps, against a card's title
 PADDING, TOP_PADDING, BAR_ROOM, LEAST_WIDTH, ASIDE_GAP = 7, 3, 9, 48, 4
 LABEL_MARGINS, TAG_PADDING = (6, 2), 12  # of both sides together; across, then down
@@ -34,6 +36,7 @@ class Style:
     ghosts: bool | None = None
     merged: bool = False
     rates: bool | None = None  # of the class of interest, in place of the answers
+    measure: str | None = None  # the one to colour by
     exact: frozenset[int] = frozenset()  # the columns whose cuts aren't shown as whole numbers
 
 
@@ -41,10 +44,10 @@ def shows_rates(tree: Tree, style: Style) -> bool:
     """In place of the answers. A tree without choices has nothing but its levels to show."""
     if not tree.target.choices:
         return False
-    if style.rates is not None:
-        return style.rates
     if not tree.classes:
         return True
+    if style.rates is not None:
+        return style.rates
     is_asked_for = tree.target.is_interest_chosen or bool(tree.policy.payoffs)
     return is_asked_for or (len(tree.classes) == 2 and not tree.is_for_teaching)
 
@@ -126,6 +129,8 @@ class CardMaker:
         else:
             words = self._leaf_words(nodes, rows, totals)
         title, aside, notes = words
+        if rows and not is_merged:
+            notes += self._measure_notes(node)
         if is_segment and (name := tree.policy.names.get(node)):
             title, aside, notes = name, "", [f"{title} {aside}".strip(), *notes]
         if has_split and is_open and not is_question:
@@ -146,7 +151,7 @@ class CardMaker:
             mark=self._mark(node, is_question),
             tag=f"{len(nodes):,} alike" if is_merged else tag,
             segment=str(tree.segment_numbers[node]) if is_segment else "",
-            level=float(tree.target.level(totals)) if rows else 0.0,
+            level=float(np.nan_to_num(tree.target.level(totals))) if rows else 0.0,
         )
 
     def _counts(self, nodes: list[int], rows: float) -> tuple[float, ...]:
@@ -182,7 +187,8 @@ class CardMaker:
             return _Words(answer, "", notes)
         if self._rates:
             level = tree.target.level_text(float(tree.target.level(totals)))
-            return _Words(level, self._class_aside, notes + self._answer_notes(answer))
+            notes += tree.target.leaf_lines(totals)
+            return _Words(level or "–", self._class_aside, notes + self._answer_notes(answer))
         if not tree.classes:
             return _Words(answer, "", notes)
         code = tree.predicted_class[nodes[0]]
@@ -204,12 +210,20 @@ class CardMaker:
 
     def _answer_notes(self, answer: str) -> list[str]:
         """Under a rate, unless the answer follows from that alone."""
-        text, said = self.text, f"answer: {answer}"
+        text, said = self.text, answer if self.tree.target.terms.action else f"answer: {answer}"
         if answers_follow_rates(self.tree):
             return []
         if text.in_full:
             return list(text.note.wrap(said, text.wrap_width))
         return [text.note.shortened(said, text.wrap_width)]
+
+    def _measure_notes(self, node: int) -> list[str]:
+        notes, face = list[str](), self.text.note
+        for each in self.tree.policy.figures.measures[:MOST_MEASURES]:
+            value = "–" if math.isnan(each.values[node]) else each.kind.text(each.values[node])
+            name = face.shortened(one_line(each.name), 2 * self.text.wrap_width)
+            notes += face.wrap_pieces([*f"{name}:".split(), value], self.text.wrap_width)
+        return notes
 
     def _tag(self, node: int, is_question: bool, is_ghost: bool) -> str:
         if not is_question:

@@ -1,10 +1,10 @@
 """What a scene's colours mean: the legend of the window and of every picture."""
 
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 
 import numpy as np
 
-from engine.drawing.colouring import Scale, scale_title
+from engine.drawing.colouring import Scale
 from engine.drawing.palette import Scheme, class_colour, scale_colour
 from engine.drawing.scene import Scene
 from engine.drawing.shapes import Rect, Shape, Text
@@ -22,11 +22,11 @@ class ColourKey:
         self, scene: Scene, face: Typeface, scheme: Scheme, width: float, most_lines: int
     ) -> None:
         self._target, self._face, self._scheme = scene.tree.target, face, scheme
-        self._width, self._most_lines, self._title = width, most_lines, scale_title(scene.tree)
+        self._width, self._most_lines = width, most_lines
         self._start_afresh()
         if scene.shows_levels:
-            self._add_scale(Scale(scene.tree))
-        elif not self._add_classes(self._target.field.display_order()):
+            self._add_scale(Scale(scene.tree, scene.measure))
+        elif not self._add_classes(self._target.class_order):
             self._start_afresh()
             self._add_classes(_drawn_answers_first(scene))
         self.height = (self._line + 1) * face.line
@@ -36,18 +36,19 @@ class ColourKey:
         self._x, self._line = 0.0, 0  # where the next thing goes
 
     def _add_scale(self, scale: Scale) -> None:
-        face, level_text = self._face, self._target.level_text
+        face, level_text = self._face, scale.text
         ramps: list[tuple[str, ...]]
         if scale.middle is None:
             marks, ramps = [level_text(scale.low), level_text(scale.high)], [scale.colours]
         else:
-            marks, ramps = [f"{level_text(scale.middle)} overall"], []
-            if scale.low < scale.high:
-                marks = [level_text(scale.low), *marks, level_text(scale.high)]
-                ramps = list(pairwise(scale.colours))
+            marks, ramps = [scale.middle_text], []
+            if scale.low < scale.middle:
+                marks, ramps = [level_text(scale.low), *marks], [scale.colours[:2]]
+            if scale.middle < scale.high:
+                marks, ramps = [*marks, level_text(scale.high)], [*ramps, scale.colours[1:]]
         gaps = 2 * SWATCH_GAP * len(ramps) + 2 * SPACING
         spare = self._width - sum(map(face.width, marks)) - SCALE_WIDTH - gaps
-        title = face.shortened(self._title, max(spare, LEAST_TITLE_WIDTH))
+        title = face.shortened(scale.title, max(spare, LEAST_TITLE_WIDTH))
         self._add_words(f"{title}:", self._scheme.muted)
         for mark, ramp in zip_longest(marks, ramps):
             self._add_words(mark, self._scheme.muted, gap=SWATCH_GAP)
@@ -104,4 +105,4 @@ def _drawn_answers_first(scene: Scene) -> list[int]:
     tree = scene.tree
     is_leaf = np.array([not (card.is_question or card.is_ghost) for card in scene.cards])
     rows = np.bincount(tree.predicted_class[scene.ids], scene.rows * is_leaf, len(tree.classes))
-    return sorted(tree.target.field.display_order(), key=lambda code: -rows[code])
+    return sorted(tree.target.class_order, key=lambda code: -rows[code])

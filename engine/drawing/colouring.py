@@ -8,9 +8,10 @@ import numpy as np
 from engine.drawing import palette
 from engine.drawing.scene import Scene
 from engine.kernels.arrays import Floats
+from engine.model.row_figures import Measured
 from engine.model.tree import Tree
 from engine.model.tree_shape import ROOT
-from engine.targets.target import Target
+from engine.targets.target import LevelScale, Target
 
 SCALE_STEPS = 48
 QUESTION_TINT = 0.45  # of an answer's
@@ -27,11 +28,19 @@ class Shades(NamedTuple):
 class Scale:
     """The colours of levels. Where the target has a neutral one, that is grey."""
 
-    def __init__(self, tree: Tree) -> None:
-        levels = tree.target.level(tree.leading_totals)
+    def __init__(self, tree: Tree, measure: Measured | None = None) -> None:
+        target = tree.target
+        levels = measure.values if measure else target.level(tree.leading_totals)
         reached = levels[tree.leaf_ids[tree.weight[tree.leaf_ids] > 0]]
-        self.low, self.high, self.middle = tree.target.level_scale(reached, float(levels[ROOT]))
-        self.colours = palette.SCALE_COLOURS if self.middle is None else _rate_colours(tree.target)
+        reached = reached[~np.isnan(reached)] if not np.isnan(reached).all() else np.zeros(1)
+        ends = LevelScale(float(reached.min()), float(reached.max()))
+        ends = ends if measure else target.level_scale(reached, float(levels[ROOT]))
+        self.low, self.high, self.middle = ends
+        self.colours = palette.SCALE_COLOURS if self.middle is None else _rate_colours(target)
+        self.title = measure.name if measure else scale_title(tree)
+        self.text = measure.kind.text if measure else target.level_text
+        overall = f"{target.level_text(self.middle or 0)} overall"
+        self.middle_text = "none" if target.is_a_difference else overall
 
     def places(self, values: Floats) -> Floats:
         if self.middle is None:
@@ -70,8 +79,10 @@ class Colouring:
         ]
         self.on_scale = scene.shows_levels
         if self.on_scale:
-            scale = Scale(tree)
-            self.places = scale.places(np.array([card.level for card in scene.cards]))
+            scale, levels = Scale(tree, scene.measure), np.array([c.level for c in scene.cards])
+            if scene.measure:
+                levels = np.nan_to_num(scene.measure.values[scene.ids], nan=scale.low)
+            self.places = scale.places(levels)
             steps = np.linspace(0, 1, SCALE_STEPS + 1)
             colours = [palette.scale_colour(step, scale.colours) for step in steps]
             keys = np.rint(self.places * SCALE_STEPS).astype(np.int64)
@@ -93,7 +104,7 @@ class Colouring:
         card, scheme, shades = self._scene.cards[position], self.scheme, self.shades_of(position)
         if card.is_ghost or not card.is_question:
             return shades.fill, shades.border
-        if self._scene.style.rates:
+        if self._scene.style.rates or self._scene.measure:
             return palette.mixed(scheme.card, shades.fill, QUESTION_TINT), shades.border
         return scheme.card, scheme.edge
 

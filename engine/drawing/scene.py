@@ -11,6 +11,7 @@ from engine.browse.folding import like_leaves
 from engine.drawing.cards import Card, CardMaker, Style
 from engine.drawing.tidy_layout import tidy_centres
 from engine.kernels.arrays import FloatGrid, Floats, Longs
+from engine.model.row_figures import Measured
 from engine.model.tree import Tree
 from engine.progress import Progress
 
@@ -131,7 +132,12 @@ class Scene:
     @property
     def shows_levels(self) -> bool:
         """Whether the cards are coloured by rates or means, rather than by their answers."""
-        return bool(self.style.rates) or not self.tree.target.choices
+        return bool(self.style.rates or self.measure) or not self.tree.target.choices
+
+    @property
+    def measure(self) -> Measured | None:
+        """The one that colours the cards."""
+        return self.tree.policy.figures.measure(self.style.measure)
 
     @cached_property
     def blocks(self) -> FloatGrid:

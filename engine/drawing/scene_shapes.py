@@ -33,7 +33,7 @@ class SceneShapes:
     ) -> None:
         self._scene, self._colours, self._scheme = scene, colours, colours.scheme
         self._text, self._marks = text, marks or Highlights()
-        self._class_order = scene.tree.target.field.display_order()
+        self._class_order = scene.tree.target.class_order
 
     def whole(self) -> list[Shape]:
         return self.within((0, 0, *self._scene.size))
@@ -188,7 +188,8 @@ class SceneShapes:
         card, colours = self._scene.cards[position], self._colours
         if not colours.on_scale:
             return [(card.counts[c] / card.rows, colours.classes[c]) for c in self._class_order]
-        if (class_of_interest := self._scene.tree.target.class_of_interest) is not None:
+        class_of_interest = self._scene.tree.target.class_of_interest
+        if class_of_interest is not None and not self._scene.measure:
             share, colour = card.level, colours.classes[class_of_interest]
         else:
             share = max(float(colours.places[position]), SHORTEST_BAR)

@@ -90,8 +90,8 @@ def evaluate_together(studies: Sequence[Study], progress: Progress) -> list[Eval
 def are_comparable(study: Study, other: Study) -> bool:
     """Whether they predict the same thing of the same rows."""
     own, theirs = (dataset_for(s.table, s.spec) for s in (study, other))
-    amounts = {s.spec.amounts(s.table) for s in (study, other)}
-    is_same_target = own.target.field == theirs.target.field
+    amounts = {(s.spec.amounts(s.table), s.spec.options.base_rate) for s in (study, other)}
+    is_same_target = own.target == theirs.target
     return is_same_target and len(amounts) == 1 and np.array_equal(own.rows, theirs.rows)
 
 

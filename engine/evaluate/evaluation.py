@@ -19,6 +19,7 @@ from engine.learning.fit import Fit
 from engine.learning.fitting import dataset_for, parts_of
 from engine.learning.growers import grower_of
 from engine.learning.prune.sizing import MOST_TOTALS_AT_ONCE
+from engine.learning.row_figures import columns_of, row_payoffs
 from engine.learning.spec import FoldChoice
 from engine.learning.study import Study
 from engine.learning.validation import STRETCHES, VERDICT, Fold, Validation
@@ -63,7 +64,7 @@ def evaluate_study(study: Study, progress: Progress, rival: Answerer | None = No
     answers = (
         rival(study, fold, progress, None) if rival else answers_of(study.tree, fold.test, progress)
     )
-    return _evaluation(study.tree, [fold], [answers], scheme)
+    return _evaluation(study, [fold], [answers], scheme)
 
 
 def has_test_rows(study: Study) -> bool:
@@ -75,7 +76,7 @@ def has_test_rows(study: Study) -> bool:
 def holdout_scores(table: Table, fit: Fit, tree: Tree) -> Scores:
     """No test if `fit.holdout_played_a_part`."""
     fold = parts_of(table, fit)
-    return scores_of(tree, [fold], [answers_of(tree, fold.test, Progress())], TestScheme(""))
+    return scores_of(tree, table, [fold], [answers_of(tree, fold.test, Progress())], TestScheme(""))
 
 
 def validation_for(study: Study, sample: Sample | None = None) -> Validation:
@@ -105,7 +106,7 @@ def evaluate_on_folds(
     is_flattered = study.is_edited and not study.tree.root.is_leaf
     scheme = replace(scheme_of(validation, folds), is_flattered=is_flattered)
     widening = WIDENING if study.tree.classes else NUMBER_WIDENING
-    return _evaluation(study.tree, folds, answers, scheme, widening)
+    return _evaluation(study, folds, answers, scheme, widening)
 
 
 def in_each_fold(
@@ -137,10 +138,14 @@ def in_each_fold(
 
 
 def _evaluation(
-    tree: Tree, folds: list[Fold], parts: list[FoldAnswers], scheme: TestScheme, widening: float = 1
+    study: Study,
+    folds: list[Fold],
+    parts: list[FoldAnswers],
+    scheme: TestScheme,
+    widening: float = 1,
 ) -> Evaluation:
     rows = np.concatenate([fold.test.rows for fold in folds])
-    scores = scores_of(tree, folds, parts, scheme, widening)
+    scores = scores_of(study.tree, study.table, folds, parts, scheme, widening)
     repeats = clustering_of(folds[0].test.dataset.whole).repeats if scheme.customers else 1
     tests = ((part.tree, fold.test) for part, fold in zip(parts, folds, strict=True) if part.tree)
     return Evaluation(rows, scores, scheme, scores.tested.size / repeats, tuple(tests))
@@ -158,7 +163,12 @@ def _marks(table: Table, rows: Longs, name: str) -> Floats:
 
 
 def scores_of(
-    tree: Tree, folds: list[Fold], parts: list[FoldAnswers], scheme: TestScheme, widening: float = 1
+    tree: Tree,
+    table: Table,
+    folds: list[Fold],
+    parts: list[FoldAnswers],
+    scheme: TestScheme,
+    widening: float = 1,
 ) -> Scores:
     tests, dataset = [fold.test for fold in folds], folds[0].test.dataset
     rows = np.concatenate([test.rows for test in tests])
@@ -182,4 +192,4 @@ def scores_of(
         fold_sizes=tuple(len(test.rows) for test in tests),
         is_by_time=scheme.calendar is not None,
     )
-    return tree.target.scores(tested, tree.policy.payoffs)
+    return tree.target.scores(tested, row_payoffs(tree, columns_of(table), rows))

@@ -13,11 +13,12 @@ from engine.learning.grow.assembling import with_real_counts
 from engine.learning.grow.grafting import grafted
 from engine.learning.grow.kernel_inputs import NodeRows
 from engine.learning.growers import grower_of
+from engine.learning.row_figures import figures_from, rows_of
 from engine.learning.sampling import with_class_weights
 from engine.learning.study import Study
 from engine.learning.validation import Fold, drawn_holdout
-from engine.model.answer_policy import AnswerPolicy
 from engine.model.prediction import Predictions, predict, rows_at, tally
+from engine.model.row_figures import Formulas
 from engine.model.tree import Tree
 from engine.model.tree_shape import Origin
 from engine.progress import Progress
@@ -49,17 +50,23 @@ def fold_tree_answers(
 ) -> FoldAnswers:
     is_one_leaf = study.tree.root.is_leaf and not study.spec.validation.column
     grow = _with_fixed_top if study.is_edited or is_one_leaf else _regrown
-    tree = with_money_of(study.tree, grow(study, fold.train, progress, threads))
+    tree = with_money_of(study, grow(study, fold.train, progress, threads), fold.train)
     return _with_answers_by_hand(answers_of(tree, fold.test, progress), study.tree, fold.test)
 
 
-def with_money_of(shown: Tree, tree: Tree) -> Tree:
-    return tree.with_policy(AnswerPolicy(shown.policy.payoffs))
+def with_money_of(study: Study, tree: Tree, train: Sample) -> Tree:
+    """With the amounts of the rows that it was grown on."""
+    policy = study.tree.policy.money_alone
+    if policy.varying:
+        formulas = Formulas(study.tree.policy.figures.formulas.amounts)
+        figures = figures_from(tree, formulas, rows_of(train, study.table, tree), Progress())
+        policy = replace(policy, figures=figures)
+    return tree.with_policy(policy)
 
 
 def _with_answers_by_hand(found: FoldAnswers, shown: Tree, test: Sample) -> FoldAnswers:
     """One that only repeats the tree's own has changed nothing, and so is not put to the test."""
-    own = with_money_of(shown, shown).node_answers
+    own = shown.with_policy(replace(shown.policy, answers={})).node_answers
     if not (changed := [leaf for leaf, code in shown.policy.answers.items() if code != own[leaf]]):
         return found
     by_hand = _predicted(shown, test, Progress(), False)

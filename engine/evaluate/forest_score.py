@@ -17,6 +17,7 @@ from engine.learning.study import Study, study_table
 from engine.learning.validation import Fold
 from engine.model.methods import AUTO
 from engine.progress import Progress
+from engine.statistics import shares_of
 from engine.targets.scores import Score
 
 TREES = 50
@@ -24,10 +25,12 @@ MOST_IN_BAG = 4_000  # cases
 
 
 def forest_figures(table: Table, spec: TreeSpec, progress: Progress) -> list[Score]:
-    """On the folds of `compare_methods`. Empty for few rows, or very many classes."""
+    """On the folds of `compare_methods`. Empty where the forest has no answers of that kind."""
     spec = replace(spec.as_grown(), options=as_preset(spec.options, AUTO.name))
     study = study_table(table, spec, progress.silent())
     if study.tree.method is not AUTO or len(study.tree.classes) > MOST_CLASSES:
+        return []
+    if study.tree.target.totals_are_sums or study.tree.fixed_answers is not None:
         return []
     return evaluate_study(study, progress, _forest_answers).scores.figures()
 
@@ -58,6 +61,8 @@ def _forest_answers(study: Study, fold: Fold, progress: Progress, _: int | None)
     numbers, first = np.unique(evidence.targets.astype(np.int64), return_index=True)
     blends = np.zeros((len(test.rows), len(study.tree.classes)))
     blends[:, real[first].astype(np.int64)] = shares[numbers].T
+    if factors := train.dataset.grounds.class_factors:
+        blends = shares_of(blends * factors)
     judge = replace(study.tree, target=train.target)
     answers = judge.decide(blends, np.zeros(len(blends), np.int64))
     return FoldAnswers(answers, judge.target.without_class_weights(blends))

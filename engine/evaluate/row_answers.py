@@ -29,8 +29,11 @@ class RowAnswers:
 
     def detail(self, row: int) -> str:
         """The probability of a class, or how far a number lies above the true one."""
-        if self.study.tree.target.choices:
-            return rate_text(self.confidence[row])
+        target = self.study.tree.target
+        if target.choices:
+            return (rate_text if target.classes else target.level_text)(self.confidence[row])
+        if target.totals_are_sums:
+            return ""
         miss = self.answers[row] - self.truth[row]
         if np.isnan(miss):
             return ""
@@ -40,6 +43,10 @@ class RowAnswers:
     def sentence(self, row: int) -> str:
         tree, detail = self.study.tree, self.detail(row)
         text = f"The tree predicts {self.label(row)}"
+        if tree.target.totals_are_sums:
+            level = self.confidence[row] if tree.target.choices else self.answers[row]
+            text = f"{tree.target.level_title}, in rows like this: {tree.target.level_text(level)}."
+            return f"{text} Its answer is {self.label(row)}." if tree.target.choices else text
         if np.isnan(self.truth[row]):
             return f"{text}{f' ({detail})' if detail else ''}. The row has no {tree.target.title}."
         truth = tree.target.field.format(self.truth[row])
@@ -56,7 +63,9 @@ class RowAnswers:
         tree = self.study.tree
         if not tree.target.choices:
             return self.answers
-        places = np.argsort(tree.target.field.display_order())
+        if not tree.classes:
+            return -self.confidence
+        places = np.argsort(tree.target.class_order)
         return 2 * places[self.answers.astype(np.intp)] - self.confidence
 
 

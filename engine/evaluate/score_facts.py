@@ -10,7 +10,7 @@ NO_SCORES = "rows", "classes", "focus"
 
 def evaluation_facts(tree: Tree, evaluation: Evaluation, sentence: str) -> dict[str, Any]:
     scores, scheme = evaluation.scores, evaluation.scheme
-    figures = scores.judged_by(tree.target.class_of_interest, tree.policy.payoffs).verdict_facts()
+    figures = scores.verdict_facts()
     return {
         "target": tree.target.name,
         "leaves": tree.leaf_count,

@@ -39,15 +39,15 @@ class TestedSizes:
 
 def tested_sizes(study: Study, figure: Score, progress: Progress) -> TestedSizes:
     """Of the tree as grown. The folds, their trees and the scores are made as the verdict's are."""
-    fit, shown = study.fit, study.tree
+    fit = study.fit
     leaves, sample = _some_of(fit.sequence.leaves), training_sample(study.table, fit)
 
     def value(folds: list[Fold], trees: list[Tree], scheme: TestScheme) -> float:
         parts = [
-            answers_of(with_money_of(shown, tree), fold.test, progress.silent())
+            answers_of(with_money_of(study, tree, fold.train), fold.test, progress.silent())
             for tree, fold in zip(trees, folds, strict=True)
         ]
-        return scores_of(shown, folds, parts, scheme).value_of(figure.key)
+        return scores_of(study.tree, study.table, folds, parts, scheme).value_of(figure.key)
 
     some = sample.subset(sample.rows[:: 1 + len(sample.rows) // MOST_TRAINING_ROWS])
     training = [value([Fold(some, some)], [tree_near(fit, n)], TestScheme("")) for n in leaves]

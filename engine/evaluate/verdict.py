@@ -59,11 +59,15 @@ def verdict_from(study: Study, evaluation: Evaluation) -> Verdict:
     if not evaluation.is_telling:
         notices = filter(None, [_repeats(study, scheme)])
         return Verdict(_too_few(evaluation), evaluation, tuple(notices))
-    if np.ptp(np.append(scores.actual, scores.predicted)) == 0 and tree.root.is_leaf:
+    is_plain = not tree.target.totals_are_sums
+    if is_plain and np.ptp(np.append(scores.actual, scores.predicted)) == 0 and tree.root.is_leaf:
         return Verdict("Every row has the same answer, so there is nothing to test.", evaluation)
     claims = scores.claims(scheme.where.text, tree.root.is_leaf, len(_answered(tree)) > 1)
-    if not claims.is_useful:
-        doubts = [_unpaid(scores) or _useless(study, scheme, scores)]
+    doubts: list[Notice | None]
+    if claims.doubt:
+        doubts = [Notice(claims.doubt, urgent=not tree.root.is_leaf)]
+    elif not claims.is_useful:
+        doubts = [_unpaid(tree, scores) or _useless(study, scheme, scores)]
     else:
         doubts = [None if scores.earnings else _unanswered(tree)]
     doubts += [_drift(study, scheme), _trend(study, scheme), _repeats(study, scheme)]
@@ -101,10 +105,10 @@ def holdout_sentence(study: Study) -> str:
     return study.tree.grounds.with_weight(scores.holdout_text(rows))
 
 
-def _unpaid(scores: Scores) -> Notice | None:
+def _unpaid(tree: Tree, scores: Scores) -> Notice | None:
     if not (earnings := scores.earnings):
         return None
-    single = clipped(scores.field.categories[earnings.single_answer], LONGEST_LABEL)
+    single = clipped(tree.target.answer_text(earnings.single_answer), LONGEST_LABEL)
     return Notice(say("verdict.pays_no_more", answer=single), (COMPARE,), urgent=True)
 
 
@@ -115,7 +119,7 @@ def _useless(study: Study, scheme: TestScheme, scores: Scores) -> Notice | None:
     defaults = {
         field.name: field.default
         for field in fields(TreeOptions)
-        if field.name not in ("seed", "threads", "holdout")
+        if field.name not in ("seed", "threads", "holdout", "base_rate")
     }
     is_automatic = all(getattr(options, name) == value for name, value in defaults.items())
     remedy = Remedy(say("verdict.use_automatic_settings"), options=defaults)

@@ -12,7 +12,7 @@ from engine.learning.fitting import training_sample
 from engine.learning.grow.thresholds import thresholds
 from engine.learning.study import Study
 from engine.model.options import Recipe
-from engine.targets.impurity import running_purity
+from engine.targets.impurity import BY_DEVIANCE, OF_NUMBERS, running_purity
 
 MOST_CUTS = 600
 BINS = 24
@@ -51,7 +51,7 @@ def cut_curve(study: Study, report: NodeReport, figures: SplitFigures) -> CutCur
     values = everything[rows[:known]]
     if not known or values[0] == values[-1]:
         return None
-    targets, weights = sample.targets(rows), sample.weights(rows) * shares[rows]
+    targets, weights = sample.split_values(rows), sample.split_weights(rows) * shares[rows]
     sizes = sample.sizes(rows) * shares[rows]
     gains = _gains(values, targets, weights, sizes, recipe, len(sample.target.classes))
     places = _thinned(np.flatnonzero(np.isfinite(gains)), gains)
@@ -87,7 +87,7 @@ def _gains(
 
 def _falls(targets: Floats, weights: Floats, criterion: str) -> Floats:
     """The loss saved by cutting after each row but the last."""
-    if criterion == "squared-error":
+    if criterion in OF_NUMBERS and criterion != BY_DEVIANCE:
         targets = targets - np.average(targets, weights=weights)
     left = running_purity(targets, weights, criterion)
     right = running_purity(targets[::-1], weights[::-1], criterion)[::-1]

@@ -1,5 +1,7 @@
 """A node in words: what it holds, why it splits as it does, and why each rival lost."""
 
+import math
+
 from engine.explain.candidates import Candidate, NodeReport, SplitFigures
 from engine.explain.chaid_figures import p_text
 from engine.explain.merit_reasons import how_it_fared, why_asked
@@ -25,6 +27,8 @@ SCORE_NAMES = {
     "gain-ratio": "gain ratio",
     "gini": "Gini gain",
     "squared-error": "fall in variance",
+    "poisson": "fall in deviance",
+    "effect": "difference in effect",
     "chi-square": "adjusted p",
     "f-test": "adjusted p",
 }
@@ -42,6 +46,12 @@ def headline(node: Node, names_weight: bool = True) -> str:
     if tree.classes and tree.is_weighted:  # its weights follow its counts, and need a name
         weighted = weighted or "weighted"
     return f"{rows}: {tree.target.contents_text(node.figures(weighted))}"
+
+
+def measures_text(node: Node) -> str:
+    """Of its training rows, a line for each."""
+    values = ((each, each.values[node.id]) for each in node.tree.policy.figures.measures)
+    return "\n".join(f"{m.name}: {'–' if math.isnan(v) else m.kind.text(v)}" for m, v in values)
 
 
 def split_text(split: Split, most: int = MOST_NAMED) -> str:

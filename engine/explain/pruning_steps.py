@@ -22,6 +22,7 @@ RISK_NAMES = {
     Risk.ERRORS: "training errors",
     Risk.PROBABILITIES: "Brier loss",
     Risk.SQUARED_ERROR: "squared error",
+    Risk.OWN_LOSS: "loss",
 }
 
 

@@ -15,7 +15,7 @@ from engine.model.rule_names import category_in_rule
 from engine.model.split import Split
 from engine.model.tree import Tree
 from engine.phrases import figure, score_text
-from engine.targets.impurity import entropy, gini
+from engine.targets.impurity import BY_DEVIANCE, entropy, gini
 from engine.targets.target import Target
 
 
@@ -66,14 +66,15 @@ def working_of(tree: Tree, figures: SplitFigures, most_terms: int | None = None)
         totals, names = np.vstack([totals, figures.blanks]), [*names, "Blank (shared)"]
     rows = "Weight" if tree.is_weighted else "Rows"
     if not target.classes:
-        columns = target.weight(totals), target.level(totals), target.impurity(totals)
+        rows = "Exposure" if tree.recipe.criterion == BY_DEVIANCE else rows
+        columns = target.split_weight(totals), target.level(totals), target.impurity(totals)
         values = np.column_stack(columns)
         headings = [rows, target.level_name.capitalize(), target.impurity_name.capitalize()]
         steps = writer.impurity_steps()
         if figures.evidence:
             steps = [Step(*line) for line in f_lines(figures.evidence, branches, most_terms)]
         return Working(tree.features[split.column].title, names, headings, values, 1, target, steps)
-    codes = [code for code in tree.target.field.display_order() if totals[:, code].any()]
+    codes = [code for code in tree.target.class_order if totals[:, code].any()]
     if figures.evidence:
         parts = chi_square_parts(branches[:, codes]).sum(axis=1)
         values = np.column_stack([totals[:, codes], totals.sum(axis=1), [*parts, parts.sum()]])
@@ -114,8 +115,11 @@ class _Writer:
         self, figures: SplitFigures, branches: FloatGrid, target: Target, most: int | None
     ) -> None:
         self.figures, self.branches, self.most = figures, branches, most
-        self.target, self.weights = target, target.weight(branches)
-        self.known, self.blank = float(self.weights.sum()), float(target.weight(figures.blanks))
+        self.target, self.weights = target, target.split_weight(branches)
+        self.known, self.blank = (
+            float(self.weights.sum()),
+            float(target.split_weight(figures.blanks)),
+        )
         self.pooled = target.pooled(branches)
         self.rows = "the rows with a value" if self.blank else "the node"
 

@@ -5,6 +5,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from engine.findings.assumptions import assumptions_of
 from engine.model.tree import Tree
 from engine.phrases import counted, quoted
 from engine.progress import Progress
@@ -32,9 +33,17 @@ def rules_text(tree: Tree, progress: Progress) -> Iterator[str]:
     target = tree.target.title
     yield f"{counted(tree.leaf_count, 'rule')} for {quoted(target)}. "
     yield "The figures are on the training rows.\n"
-    yield from (f"{sentence}\n" for sentence in tree.grounds.sentences)
+    yield from (f"{sentence}\n" for sentence in assumptions_of(tree))
     yield f"{blanks_sentence(tree)}\n\n"
     grid = _by_number(tree, Medium.RULES_TEXT)
+
+    def conclusion(place: int) -> str:
+        if tree.target.terms.action:
+            return tree.node(tree.segment_ids[place]).answer_text
+        if tree.target.totals_are_sums:
+            return f"the {'group' if tree.target.choices else 'rate'} is {answer.text(place)}"
+        return f"{target} is {answer.text(place)}"
+
     rule, answer, rows, segment, name = (grid[key] for key in IN_THE_RULE)
     others = grid.without(*IN_THE_RULE).columns
     for place in grid.entries:
@@ -43,7 +52,7 @@ def rules_text(tree: Tree, progress: Progress) -> Iterator[str]:
         figures += [f"{c.title.lower()} {text}" for c in others if (text := c.text(place))]
         condition = "ALWAYS" if tree.root.is_leaf else f"IF {rule.text(place)} THEN"
         label = ": ".join(filter(None, [f"segment {segment.text(place)}", name.text(place)]))
-        yield f"{condition} {target} is {answer.text(place)}  ({', '.join(figures)})  [{label}]\n"
+        yield f"{condition} {conclusion(place)}  ({', '.join(figures)})  [{label}]\n"
 
 
 def write_rules_sheet(tree: Tree, stream: BinaryIO, progress: Progress) -> None:
@@ -54,7 +63,7 @@ def write_rules_sheet(tree: Tree, stream: BinaryIO, progress: Progress) -> None:
         width = RULE_WIDTH if column.key == "rule" else max(LEAST_WIDTH, len(column.title) + 4)
         columns.append((column.title, min(width, RULE_WIDTH), column.cell_format))
         cells.append(SheetCells.of([column.value(place) for place in grid.entries]))
-    write_sheet(stream, "Rules", columns, [cells], tree.leaf_count, tree.grounds.sentences)
+    write_sheet(stream, "Rules", columns, [cells], tree.leaf_count, assumptions_of(tree))
 
 
 def _by_number(tree: Tree, medium: Medium) -> Grid:

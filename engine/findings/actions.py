@@ -7,7 +7,7 @@ import numpy as np
 from engine.findings.standouts import MOST_NAMED
 from engine.kernels.arrays import Longs
 from engine.messages import say
-from engine.phrases import counted, money_text, rate_text
+from engine.phrases import counted, rate_text
 from engine.results.grid import Grid, Medium
 from engine.segments.columns import described, segments_grid
 from engine.segments.listing import Segments
@@ -37,13 +37,14 @@ class Actions:
         which = f"{len(places):,} of the {counted(tree.leaf_count, 'segment')}"
         text = f"{which}, with {share} of the rows, "
         if tree.policy.payoffs:
-            pays = money_text(expected.payoff[places].sum())
+            pays = target.terms.text(expected.payoff[places].sum())
             text += f"should pay {pays} on {counted(expected.rows[places].sum(), 'new row')}"
         elif tree.classes:
             text += f"should hold {rate_text(expected.hit_share[places].sum())} of {target.whole}"
         else:
             own, overall = map(target.level_text, (expected.rate_of(places), expected.overall))
-            text += f"should have a {target.level_name} of {own}, against {overall} overall"
+            text += f"should come to {own}"
+            text += f", against {overall} overall" if len(places) < tree.leaf_count else ""
         return f"{text}."
 
     @property
@@ -59,7 +60,8 @@ class Actions:
         unlisted = np.setdiff1d(self.places, self.listed)
         more = f" {say('findings.unlisted', count=len(unlisted))}" if len(unlisted) else ""
         policy = self.segments.tree.policy
-        why = "" if policy.payoffs or policy.answers else "They are surely above the average. "
+        bar = "0" if self.segments.tree.target.is_a_difference else "the average"
+        why = "" if policy.payoffs or policy.answers else f"They are surely above {bar}. "
         return f"{why}Expected is what new rows should show, allowing for luck.{more}"
 
     @property
@@ -73,7 +75,7 @@ class Actions:
         columns = [
             replace(column, title="Segment", values=rule) if column.key == "rule" else column
             for column in segments_grid(segments, Medium.REPORT).columns
-            if column.key in KEYS
+            if column.key in KEYS or column.key.startswith("measure ")
         ]
         return Grid(columns, self.listed.tolist())
 
@@ -84,8 +86,8 @@ def actions_in(segments: Segments) -> Actions:
     An answer that was set by hand decides either way.
     """
     tree, expected = segments.tree, segments.expected
-    ids, sought = tree.segment_ids, tree.target.class_of_interest
-    is_worth = expected.interval[0] > expected.overall
+    ids, sought = tree.segment_ids, tree.target.acting_choice
+    is_worth = expected.interval[0] > (0 if tree.target.is_a_difference else expected.overall)
     if sought is not None:
         is_decided = np.isin(ids, list(tree.policy.answers)) | bool(tree.policy.payoffs)
         is_worth = np.where(is_decided, tree.predicted_class[ids] == sought, is_worth)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine.model.tree import Tree
-from engine.phrases import figure, listed, money_text, quoted
+from engine.phrases import figure, listed, quoted, rate_text
 
 DIGITS_AS_TYPED = 10
 MOST_LISTED = 8  # classes in one sentence
@@ -11,7 +11,8 @@ MOST_LISTED = 8  # classes in one sentence
 
 def assumptions_of(tree: Tree) -> list[str]:
     """None for a plain table without money."""
-    return [*tree.grounds.sentences, *_class_weights(tree), *_money(tree)]
+    basis = [tree.target.basis] if tree.target.basis else []
+    return [*basis, *tree.grounds.sentences, *_class_weights(tree), *_money(tree)]
 
 
 def _class_weights(tree: Tree) -> Iterator[str]:
@@ -24,23 +25,37 @@ def _class_weights(tree: Tree) -> Iterator[str]:
 
 
 def _money(tree: Tree) -> Iterator[str]:
-    payoffs, order = tree.policy.payoffs, tree.target.field.display_order()
-    if not payoffs:
+    target, policy = tree.target, tree.policy
+    if not policy.payoffs:
         return
-    names, unpaid = [quoted(name) for name in tree.classes], []
+    order = target.choice_order
+    parts = ["each row", f"each extra {target.outcome}"]
+    if tree.classes:
+        parts = [f"a row that is really {quoted(name)}" for name in tree.classes]
+    unpaid = []
     for answer in order:
-        amounts = [
-            f"{_worth(payoffs[truth][answer])} for a row that is really {names[truth]}"
-            for truth in order
-            if payoffs[truth][answer]
-        ]
-        if amounts:
-            yield f"Answering {names[answer]} {listed(amounts)}."
+        worths = ((_worths(tree, part, answer), parts[part]) for part in order)
+        if amounts := [f"{listed(worth)} for {part}" for worth, part in worths if worth]:
+            yield f"Answering {target.choice_text(answer)} {listed(amounts)}."
         else:
-            unpaid.append(names[answer])
-    if unpaid:
+            unpaid.append(target.choice_text(answer))
+    if unpaid := list(dict.fromkeys(unpaid)):
         yield f"Answering {listed(unpaid, 'or', MOST_LISTED)} earns and costs nothing."
+    if policy.varying:
+        yield "Each segment goes by the amounts of its own rows. A blank one counts as the average."
+    if policy.budget is not None:
+        share = rate_text(min(policy.budget, 1))
+        yield f"The budget is for {share} of the rows. Whole segments are taken, the best first."
 
 
-def _worth(amount: float) -> str:
-    return f"{'earns' if amount > 0 else 'costs'} {money_text(abs(amount), digits=DIGITS_AS_TYPED)}"
+def _worths(tree: Tree, part: int, answer: int) -> list[str]:
+    policy, worths = tree.policy, []
+    if amount := policy.payoffs[part][answer]:
+        size = tree.target.terms.text(abs(amount), digits=DIGITS_AS_TYPED)
+        worths.append(f"{'earns' if amount > 0 else 'costs'} {size}")
+    for price in policy.varying:
+        if (price.part, price.answer) == (part, answer):
+            share = "" if abs(price.factor) == 1 else f"{rate_text(abs(price.factor))} of "
+            formula = policy.figures.for_readers.get(price.formula, price.formula)
+            worths.append(f"{'earns' if price.factor > 0 else 'costs'} {share}{formula}")
+    return worths

@@ -59,6 +59,11 @@ class Findings:
         return bool(self.drivers or self.node.parent)
 
     @property
+    def caveats(self) -> list[str]:
+        """Only a test shows a cause, and its own assumption says so."""
+        return [NOT_A_CAUSE] if self.has_any and not self.tree.target.is_a_difference else []
+
+    @property
     def assumptions(self) -> list[str]:
         return assumptions_of(self.tree)
 
@@ -90,7 +95,7 @@ class Findings:
             "segments": self.actions.numbers,
             "assumptions": self.assumptions,
             "node": self.node.id,
-            "focus": self.actions.segments.tree.target.name_of_interest,
+            "focus": self.actions.segments.tree.target.sought_name,
             "differences": [difference.facts() for difference in self.differences],
             "profiles": [profile.facts() for profile in self.profiles],
         }
@@ -110,7 +115,7 @@ def findings_of(
     # Of many classes, the segments go by the one that the headline is about.
     node = standout.node if standout else (drivers[0].node.tree if drivers else tree).root
     actions = actions_in(segments_of(node.tree, study, progress))
-    if not (standout or drivers):
+    if not (standout or drivers or tree.target.is_a_difference):
         actions, profiles = replace(actions, places=np.zeros(0, np.int64)), []
     return Findings(
         tree,
@@ -144,6 +149,15 @@ def _main_standout(
     return max(standouts, key=lambda standout: standout.merit, default=None)
 
 
+def _overall_effect(tree: Tree, name: str) -> str:
+    target, level = tree.target, float(tree.target.level(tree.real_totals[ROOT]))
+    low, high = (float(end[0]) for end in tree.expected_range(np.array([ROOT])))
+    claim = f"{target.claim(name, level)} overall ({target.range_text(low, high)})"
+    if low > 0 or high < 0:
+        return f"{claim}, and no group can be shown to be moved more than another"
+    return f"Nothing found: {claim}, which may be luck"
+
+
 def _headline(
     tree: Tree,
     study: Study | None,
@@ -156,6 +170,8 @@ def _headline(
         text = standout.claim
     elif drivers:
         text = drivers[0].sentence.removesuffix(".")
+    elif tree.target.is_a_difference:
+        text = _overall_effect(tree, name)
     elif tree.root.is_leaf and (study is None or study.is_edited or study.spec.options.size):
         text = f"Nothing found: this tree asks no questions about {name}"
     elif test and not test.is_telling:

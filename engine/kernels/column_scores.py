@@ -16,10 +16,24 @@ from engine.kernels.arrays import (
     Longs,
 )
 from engine.kernels.compiler import helper, inlined
-from engine.kernels.criteria import add_case, clear, n_log_n, purity, total_size
-from engine.kernels.cuts import Sides, count_cuts, cut_range, scan_few_classes, scan_many_classes
+from engine.kernels.criteria import (
+    IMPOSSIBLE,
+    add_case,
+    clear,
+    n_log_n,
+    purity,
+    purity_in,
+    total_size,
+)
+from engine.kernels.cuts import (
+    Sides,
+    count_cuts,
+    cut_range,
+    scan_few_classes,
+    scan_many_classes,
+    scan_rates,
+)
 from engine.kernels.groups import (
-    NO_PURITY,
     Grouping,
     best_grouping,
     tally_categories,
@@ -153,7 +167,7 @@ def _sum_blanks(
     """Fill `sums[BLANKS]` and `sums[KNOWN]`; return the known rows' count, and the blanks."""
     known, blanks = len(line), 0.0
     clear(sums[BLANKS])
-    regression = rules.impurity == SQUARED_ERROR
+    regression = rules.impurity >= SQUARED_ERROR
     while line[known - 1] >= structures.FIRST_BLANK_ENTRY:
         known -= 1
         blanks += add_case(sums[BLANKS], cases, line[known], regression, node.mean)
@@ -209,7 +223,9 @@ def _score_cuts(
         for label in range(rules.width):
             sums[LEFT, label] = joined * sums[BLANKS, label]
         start = joined * blanks.weight
-        if rules.width > structures.FEW_CLASSES:
+        if rules.impurity == structures.POISSON:
+            cut = scan_rates(line, cases, sums, start, sides, next_distinct, node, bar)
+        elif rules.width > structures.FEW_CLASSES:
             cut = scan_many_classes(
                 line, cases, sums, start, sides, next_distinct, node, bar, entropy, table
             )
@@ -270,9 +286,9 @@ def _score_groups(
     sums: FloatGrid,
     score: Floats,
 ) -> None:
-    if best.purity == NO_PURITY:
+    if best.purity <= IMPOSSIBLE:
         return
-    unsplit = purity(sums[ALL], node.weight, rules.impurity == ENTROPY, table, node.whole)
+    unsplit = purity_in(sums, ALL, node.weight, rules, table, node.whole)
     _record(score, best.purity - unsplit, best.left_weight, 0.0, node)
 
 
@@ -291,15 +307,17 @@ def _note_sides(
 def _score_blanks_alone(
     blanks: Blanks, node: Summary, rules: Rules, table: Floats, sums: FloatGrid, score: Floats
 ) -> None:
-    known, entropy = node.weight - blanks.weight, rules.impurity == ENTROPY
+    known = node.weight - blanks.weight
     if min(node.size - blanks.size, blanks.size) < rules.min_leaf - C45_TIE:
         score[STATUS] = COMPETES if score[STATUS] == COMPETES else structures.TOO_FEW_ROWS
         return
     decrease = (
-        purity(sums[KNOWN], known, entropy, table, node.whole)
-        + purity(sums[BLANKS], blanks.weight, entropy, table, node.whole)
-        - purity(sums[ALL], node.weight, entropy, table, node.whole)
+        purity_in(sums, KNOWN, known, rules, table, node.whole)
+        + purity_in(sums, BLANKS, blanks.weight, rules, table, node.whole)
+        - purity_in(sums, ALL, node.weight, rules, table, node.whole)
     )
+    if decrease <= IMPOSSIBLE:
+        return
     if score[STATUS] != COMPETES or decrease > score[GAIN] * node.weight + node.tie:
         _record(score, decrease, known, 0.0, node)
         score[HIGH_RANK], score[BLANK_SIDE] = BLANK_RANK, 1

@@ -11,6 +11,7 @@ from engine.kernels.structures import (
     FEW_CLASSES,
     LABEL_MASK,
     LABEL_SHIFT,
+    POISSON,
     RELATIVE_TIE,
     SLOT_MASK,
     SQUARED_ERROR,
@@ -21,6 +22,8 @@ from engine.kernels.structures import (
 )
 
 ROUNDING = 1e-13  # what running sums over a million rows may drift by, relative to their size
+NO_EVENTS = 1e-11  # of a node's, which is what a subtraction may leave of none
+IMPOSSIBLE = -1e300  # as a purity
 
 
 @inlined
@@ -49,6 +52,24 @@ def purity(sums: Floats, weight: float, entropy: bool, table: Floats, whole: boo
     for label in range(len(sums)):
         terms += term(sums[label], entropy, table, whole)
     return purity_of_terms(terms, weight, entropy, table, whole)
+
+
+@inlined
+def rate_purity(events: float, exposure: float, all_events: float) -> float:
+    """As in scikit-learn, no branch may be without events: its rate would have no logarithm."""
+    if events <= NO_EVENTS * all_events or exposure <= 0.0:
+        return IMPOSSIBLE
+    return 2.0 * events * math.log(events / exposure)
+
+
+@inlined
+def purity_in(
+    sums: FloatGrid, row: int, weight: float, rules: Rules, table: Floats, whole: bool
+) -> float:
+    """Of one row of `sums`, under any criterion."""
+    if rules.impurity == POISSON:
+        return rate_purity(sums[row, 0], weight, sums[ALL, 0])
+    return purity(sums[row], weight, rules.impurity == ENTROPY, table, whole)
 
 
 @inlined
@@ -98,6 +119,8 @@ def summarise(
     clear(totals)
     if rules.impurity == SQUARED_ERROR:
         return _summarise_numbers(line, cases, totals)
+    if rules.impurity == POISSON:
+        return _summarise_rates(line, cases, totals)
     weight, whole, plain = 0.0, True, rules.width <= FEW_CLASSES
     for entry in line:
         share = add_case(totals, cases, entry, False, 0.0)
@@ -134,3 +157,19 @@ def _summarise_numbers(line: Longs, cases: FloatGrid, totals: Floats) -> Summary
         pure &= target == origin
     size, tie = total_size(line, cases, weight), RELATIVE_TIE * loss
     return Summary(weight, size, cases.shape[1] > 2, mean, loss, tie, pure, False, False)
+
+
+@helper
+def _summarise_rates(line: Longs, cases: FloatGrid, totals: Floats) -> Summary:
+    """A row's target is its rate, and its weight its exposure."""
+    origin = cases[line[0] & SLOT_MASK, TARGET]
+    weight, apart, pure = 0.0, 0.0, True
+    for entry in line:
+        rate = cases[entry & SLOT_MASK, TARGET]
+        exposure = add_case(totals, cases, entry, True, 0.0)
+        weight, pure = weight + exposure, pure and rate == origin
+        if rate > 0.0:
+            apart += 2.0 * rate * exposure * math.log(rate)
+    loss = 0.0 if pure else max(0.0, apart - rate_purity(totals[0], weight, 0.0))
+    size, tie = total_size(line, cases, weight), max(RELATIVE_TIE * loss, ROUNDING * abs(apart))
+    return Summary(weight, size, cases.shape[1] > 2, 0.0, loss, tie, pure, False, False)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from engine.kernels.arrays import FloatGrid, Floats, Ints, Longs
 from engine.kernels.compiler import helper, inlined
-from engine.kernels.criteria import label_of, n_log_n, purity_of_terms, size_of, term
+from engine.kernels.criteria import label_of, n_log_n, purity_of_terms, rate_purity, size_of, term
 from engine.kernels.structures import (
     LEFT,
     LEFT_TERMS,
@@ -191,4 +191,33 @@ def scan_many_classes(
         )
         if decrease > bar and _admits(line, position, left, sides, next_distinct):
             best, bar = (decrease, position, left), decrease + node.tie
+    return best
+
+
+@helper
+def scan_rates(
+    line: Longs,
+    cases: FloatGrid,
+    sums: FloatGrid,
+    left: float,
+    sides: Sides,
+    next_distinct: Ints,
+    node: Summary,
+    bar: float,
+) -> tuple[float, int, float]:
+    """By Poisson's deviance, which can't exceed twice Pearson's chi-squared."""
+    weight, events, all_events = sides.weight, sums[LEFT, 0], sums[sides.row, 0]
+    rate, unsplit = all_events / weight, rate_purity(all_events, weight, all_events)
+    best = (0.0, -1, 0.0)
+    for position in range(len(line) - 1):
+        slot = line[position] & SLOT_MASK
+        left += cases[slot, WEIGHT]
+        events += cases[slot, WEIGHT] * cases[slot, TARGET]
+        off = events - rate * left
+        could_win = 2.0 * off * off * weight > bar * rate * left * (weight - left)
+        if could_win and _admits(line, position, left, sides, next_distinct):
+            decrease = rate_purity(events, left, all_events) - unsplit
+            decrease += rate_purity(all_events - events, weight - left, all_events)
+            if decrease > bar:
+                best, bar = (decrease, position, left), decrease + node.tie
     return best

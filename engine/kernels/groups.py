@@ -14,6 +14,7 @@ from engine.kernels.criteria import (
     label_of,
     n_log_n,
     purity_of_terms,
+    rate_purity,
     term,
     total_size,
 )
@@ -28,6 +29,7 @@ from engine.kernels.structures import (
     LEFT,
     MOST_CATEGORIES_TRIED_IN_FULL,
     ORDER,
+    POISSON,
     RANK_SHIFT,
     SIDE,
     SQUARED_ERROR,
@@ -54,7 +56,7 @@ def tally_categories(
     line: Longs, cases: FloatGrid, rules: Rules, node: Summary, tally: FloatGrid, ordering: IntGrid
 ) -> int:
     """Fill a row of `tally` for each category in `line`, and return their number."""
-    regression = rules.impurity == SQUARED_ERROR
+    regression = rules.impurity >= SQUARED_ERROR
     present, position = 0, 0
     while position < len(line):
         code, row, weight = line[position] >> RANK_SHIFT, tally[present], 0.0
@@ -111,6 +113,10 @@ def _judge(
             right_terms += term(sums[ALL, label] - amount, entropy, table, node.whole)
         purity = purity_of_terms(left_terms, weight, entropy, table, node.whole)
         purity += purity_of_terms(right_terms, node.weight - weight, entropy, table, node.whole)
+        if rules.impurity == POISSON:
+            events, all_events = sums[LEFT, 0] + joined * sums[BLANKS, 0], sums[ALL, 0]
+            purity = rate_purity(events, weight, all_events)
+            purity += rate_purity(all_events - events, node.weight - weight, all_events)
         if purity > best.purity + node.tie:
             best = Grouping(purity, weight, 1 - joined)
     return best

@@ -136,7 +136,7 @@ def grow_nodes(
 
 @helper
 def _write_totals(totals: Floats, node: Summary, rules: Rules, sums: FloatGrid) -> None:
-    if rules.impurity == structures.SQUARED_ERROR:
+    if rules.impurity >= structures.SQUARED_ERROR:
         totals[0], totals[1], totals[2] = node.weight, node.mean, node.loss
     else:
         for label in range(rules.width):

@@ -18,7 +18,7 @@ BLANK_RANK = (1 << 31) - 1
 FIRST_BLANK_ENTRY = BLANK_RANK << RANK_SHIFT
 TARGET, WEIGHT = range(2)
 
-ENTROPY, GINI, SQUARED_ERROR = range(3)
+ENTROPY, GINI, SQUARED_ERROR, POISSON = range(4)  # the last two are for numbers
 
 RELATIVE_TIE = 1e-10
 C45_TIE = 1e-6  # also the slack in every comparison of weights, which sharing makes inexact
@@ -77,7 +77,7 @@ class Summary(NamedTuple):
     weight: float
     size: float
     is_weighted: bool  # sizes differ from weights
-    mean: float  # 0 for classes
+    mean: float  # that a number's sums are measured from; 0 for classes and for rates
     loss: float
     tie: float  # decreases closer than this are tied
     pure: bool

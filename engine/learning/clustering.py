@@ -24,7 +24,7 @@ def clustering_of(sample: Sample) -> Clustering:
         return Clustering()
     rows, owners = sample.rows, keys[sample.rows]
     sizes = np.bincount(owners, sample.sizes(rows))
-    rows_each, outcomes = float(sizes @ sizes / sizes.sum()), sample.targets(rows)
+    rows_each, outcomes = float(sizes @ sizes / sizes.sum()), sample.split_values(rows)
 
     def between_customers(lines: FloatGrid) -> float:
         return round(likeness(lines - lines.mean(axis=1, keepdims=True), owners), DECIMALS)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -15,13 +15,13 @@ from engine.data.table import Column, Table
 from engine.errors import UserError
 from engine.kernels import structures
 from engine.kernels.arrays import FloatGrid, Floats, IntGrid, Ints, Longs
-from engine.learning.amounts import rows_with_amounts
+from engine.learning.amounts import mean_weight, rows_with_raw_amounts
 from engine.learning.dependence.row_dependence import RowDependence
+from engine.learning.outcomes import Aim, Outcomes, base_rate_factors, by_row, outcomes_in
 from engine.learning.value_order import by_value
 from engine.model.grounds import Grounds, grounds_of
 from engine.phrases import quoted
 from engine.progress import Progress
-from engine.targets.kinds import target_of
 from engine.targets.target import Target
 from engine.threads import Result, in_parallel
 
@@ -43,23 +43,32 @@ class Dataset:
     def __init__(
         self,
         features: tuple[Column, ...],
-        target: Column,
+        outcomes: Outcomes,
         rows: Longs,
         counts: Floats | None,
         weights: Floats | None,
         grounds: Grounds,
+        weight_unit: float = 1.0,
     ) -> None:
         self.features, self.grounds = features, grounds
-        self.target = target_of(target.field)
-        self.outcomes = self.target.outcomes_of([target.values])  # per row of the table
+        self.outcomes = outcomes.values  # per row of the table
         self.rows = rows  # those that are included, and have a target and any count or weight
         self.counts = counts  # per row of the table, the cases that it stands for
         self.weights = weights  # likewise, the sampling weight of each of them; 1 on average
+        self.weight_unit = weight_unit  # that average, as the table has it
+        self.target = outcomes.target
+        if self.target.totals_are_sums:
+            whole = Sample(self, rows, self.target)
+            self.target = self.target.as_seen_in(self.outcomes[rows], whole.sampling_weights(rows))
+        self.split_values = self.target.split_values(self.outcomes)
+        self.split_factors = self.target.split_factors(self.outcomes)
         self.fields = tuple(column.field for column in features)
         self.category_count = np.array([len(f.categories) for f in self.fields], np.int32)
         self._lock = threading.RLock()
         self._sorted = _Sorted()
-        self.dependence = RowDependence((), features, target, rows, counts is not None, weights)
+        self.dependence = RowDependence(
+            (), features, outcomes.column, rows, counts is not None, weights
+        )
         self._dependence: dict[tuple[str | None, str | None], RowDependence] = {}
 
     def dependent_as_in(self, table: Table, group: str | None, time: str | None) -> Dataset:
@@ -180,7 +189,7 @@ def _mark_near(ascending: Floats, next_distinct: Ints) -> int:
 
 
 # Only the newest is kept: the sorted columns are half as large as the table.
-_newest: WeakKeyDictionary[Table, tuple[tuple[str | None, ...], Dataset]] = WeakKeyDictionary()
+_newest: WeakKeyDictionary[Table, tuple[Hashable, Dataset]] = WeakKeyDictionary()
 
 
 def dataset_of(
@@ -189,18 +198,23 @@ def dataset_of(
     others: tuple[str, ...] = (),
     count: str | None = None,
     weight: str | None = None,
+    aim: Aim = Aim(),  # noqa: B008 (it is immutable)
 ) -> Dataset:
     """Every used column is a feature, but the target, these `others`, the count and the weight."""
     names = target_name, *others, count, weight
     key, dataset = _newest.get(table, (None, None))
-    if dataset and key == names:
+    if dataset and key == (names, aim):
         return dataset
-    target = table.as_target(target_name)
+    target, kind, values = outcomes = outcomes_in(table, target_name, aim)
     features = tuple(c for c in table.columns if c.used and c.name not in (target.name, *names))
     in_use = table.included & ~np.isnan(target.values)
     if not in_use.any():
         raise UserError(f"No row in use has a value for {quoted(target.name)}, the target.")
-    rows, counts, weights = rows_with_amounts(table, in_use, count, weight)
+    if not (in_use := in_use & kind.is_known(values)).any():
+        raise UserError(f"No row in use has a number above 0 in {quoted(kind.fields[-1].name)}.")
+    rows, counts, weights = rows_with_raw_amounts(table, in_use, count, weight)
+    unit = mean_weight(rows, counts, weights)
+    weights = None if weights is None else weights / unit
     if not features:
         raise UserError(
             f"There is no column to predict {quoted(target.name)} from. "
@@ -210,9 +224,16 @@ def dataset_of(
         raise UserError(
             f"The values of {quoted(target.name)} are too large to predict (over 1e60)."
         )
-    dataset = Dataset(features, target, rows, counts, weights, grounds_of(table, count, weight))
+    grounds = grounds_of(table, count, weight)
+    if aim.base_rate:
+        weights = np.ones(len(values)) if weights is None else weights
+        own = weights[rows] * (1 if counts is None else counts[rows])
+        factors = tuple(base_rate_factors(kind, values, rows, own, aim.base_rate).tolist())
+        weights = weights * by_row(factors, values)
+        grounds = replace(grounds, base_rate=aim.base_rate, class_factors=factors)
+    dataset = Dataset(features, outcomes, rows, counts, weights, grounds, unit)
     _newest.clear()
-    _newest[table] = names, dataset
+    _newest[table] = (names, aim), dataset
     return dataset
 
 
@@ -241,6 +262,14 @@ class Sample:
 
     def targets(self, rows: Longs) -> Floats:
         return self.dataset.outcomes[rows]
+
+    def split_values(self, rows: Longs) -> Floats:
+        """What growers part the rows by: a class, or a number."""
+        return self.dataset.split_values[rows]
+
+    def split_weights(self, rows: Longs) -> Floats:
+        factors = self.dataset.split_factors
+        return self.weights(rows) if factors is None else self.weights(rows) * factors[rows]
 
     @cached_property
     def size(self) -> float:

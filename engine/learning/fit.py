@@ -35,7 +35,8 @@ class Fit:
     @property
     def spec(self) -> TreeSpec:
         """As far as it decides the growing."""
-        return TreeSpec(roles=self.roles, options=self.options)
+        sought = None if self.roles.is_plain else self.tree.target.sought_name
+        return TreeSpec(roles=self.roles, options=self.options, class_of_interest=sought)
 
     @property
     def holdout_played_a_part(self) -> bool:

@@ -8,10 +8,12 @@ from engine.data.table import Table
 from engine.errors import UserError
 from engine.kernels.arrays import Longs
 from engine.learning import sampling
+from engine.learning.balance import balance_notices
 from engine.learning.dataset import Dataset, Sample, dataset_of
 from engine.learning.fit import Fit
 from engine.learning.giveaways import giveaway_notices
 from engine.learning.growers import grower_of
+from engine.learning.outcomes import Aim
 from engine.learning.pipeline import grow_and_prune
 from engine.learning.prune.decisions import Stage
 from engine.learning.prune.sizing import FEWEST_ROWS, fold_losses, validated
@@ -42,7 +44,10 @@ def dataset_for(table: Table, spec: TreeSpec) -> Dataset:
         job = "mark the hold-out rows or folds" if role is Role.HOLDOUT else f"be the {role}"
         raise UserError(f"The target, {quoted(target)}, can't also {job}.")
     roles = spec.roles
-    dataset = dataset_of(table, target, tuple(others), *spec.amounts(table))
+    aim = Aim(base_rate=spec.options.base_rate)
+    if not roles.is_plain:
+        aim = replace(aim, roles=roles, sought=spec.class_of_interest)
+    dataset = dataset_of(table, target, tuple(others), *spec.amounts(table), aim)
     return dataset.dependent_as_in(table, roles.group, roles.time)
 
 
@@ -79,20 +84,27 @@ def fit_table(table: Table, spec: TreeSpec, progress: Progress | None = None) ->
     if len(holdout.rows) and not options.holdout:
         notices.append(Notice(say("tree.held_out", share=DEFAULT_HOLDOUT, rows=holdout.size)))
     fit = fit_rows(training, holdout, options, progress or Progress(), options.threads)
-    notices += giveaway_notices(fit.base)
+    notices += giveaway_notices(fit.base) + balance_notices(dataset.whole)
     return replace(fit, notices=tuple(notices), roles=spec.roles)
 
 
 def _notices_on_rows(table: Table, dataset: Dataset, spec: TreeSpec) -> list[Notice]:
     name, messages = dataset.target.name, []
-    blank = int(np.count_nonzero(table.included & np.isnan(dataset.outcomes)))
-    weightless = int(table.included.sum()) - blank - len(dataset.rows)
+    own = dataset.dependence.target.values
+    blank = int(np.count_nonzero(table.included & np.isnan(own)))
+    known = int(np.count_nonzero(table.included & dataset.target.is_known(dataset.outcomes)))
+    weightless, lacking = known - len(dataset.rows), int(table.included.sum()) - blank - known
     if blank:
         messages.append(say("tree.rows_without_target", count=blank, name=name))
+    if lacking and spec.roles.exposure:
+        messages.append(say("tree.rows_without_amount", count=lacking, names=[spec.roles.exposure]))
+    elif lacking:
+        groups = dataset.target.choices[::-1]
+        messages.append(say("tree.rows_of_other_groups", count=lacking, groups=groups))
     if weightless:
         amounts = filter(None, spec.amounts(table))
         messages.append(say("tree.rows_without_amount", count=weightless, names=amounts))
-    values = dataset.outcomes[dataset.rows]
+    values = own[dataset.rows]
     if values.min() == values.max():
         only = dataset.target.field.format(values[0])
         messages.append(say("tree.one_outcome", value=only, name=name))

@@ -1,13 +1,15 @@
 """Filling in what the options leave open, and refusing options that contradict each other."""
 
 from dataclasses import replace
+from typing import Any
 
 from engine.errors import UserError
 from engine.learning.clustering import clustering_of
 from engine.learning.dataset import Sample
-from engine.model.methods import BY_WORTH, Method
-from engine.model.options import CRITERIA, PRUNINGS, Recipe, TreeOptions, rows_of
-from engine.phrases import quoted
+from engine.model.methods import AUTO, BY_WORTH, Method
+from engine.model.options import CRITERIA, METHODS, PRUNINGS, Recipe, TreeOptions, rows_of
+from engine.phrases import listed, quoted
+from engine.targets.summed import Summed
 from engine.targets.target import Target
 
 FEW_ROWS = 50  # below this, validation is mostly noise
@@ -47,10 +49,16 @@ def needs_holdout(options: TreeOptions) -> bool:
 
 
 def check_fits_target(options: TreeOptions, target: Target) -> None:
+    if options.criterion in ("poisson", "effect") and options.criterion not in target.criteria:
+        needed = "an exposure" if options.criterion == "poisson" else "a treatment"
+        raise UserError(f"The criterion {CRITERIA[options.criterion]} needs {needed}.")
     name, has_unfit_criterion = (
         quoted(target.name),
         options.criterion not in (None, *target.criteria),
     )
+    if target.methods:
+        _check_serves(options, target)
+        return
     if target.classes:
         if has_unfit_criterion:
             criterion = CRITERIA[str(options.criterion)].capitalize()
@@ -65,12 +73,27 @@ def check_fits_target(options: TreeOptions, target: Target) -> None:
         raise UserError(f"Class weights need classes, but {name} is a number.")
 
 
+def _check_serves(options: TreeOptions, target: Target) -> None:
+    unfit = {
+        METHODS[options.method]: options.method not in target.methods,
+        f"The criterion {CRITERIA.get(str(options.criterion))}": options.criterion
+        not in (None, *target.criteria),
+        "Pessimistic pruning": asked_pruning(options) == "pessimistic",
+        "Class weights": bool(options.class_weight),
+    }
+    if name := next((name for name, is_unfit in unfit.items() if is_unfit), None):
+        others = listed([METHODS[method] for method in target.methods], "or")
+        advice = f" Choose {others}." if options.method not in target.methods else ""
+        raise UserError(f"{name} can't be used with {target.kind_name}.{advice}")
+
+
 def recipe_for(method: Method, options: TreeOptions, sample: Sample) -> Recipe:
     target = sample.target
     criterion = method.criterion if method.criterion in target.criteria else target.criteria[0]
     min_leaf = _scaled_down(method.min_leaf, sample)
     if sample.size < FEW_ROWS and not target.classes:
         min_leaf = ROWS_FOR_A_MEAN
+    min_leaf = max(min_leaf, min(target.fewest_rows, sample.size // 2))
     clustering = clustering_of(sample)
     return Recipe(
         method=method.name,
@@ -99,11 +122,18 @@ def _scaled_down(limit: float, sample: Sample) -> float:
     return max(min(limit, SMALLEST_SCALED), round(limit * min(1, sample.size / FULL_SIZE)))
 
 
-def for_another_target(options: TreeOptions, is_number: bool) -> TreeOptions:
+def for_another_target(options: TreeOptions, is_number: bool, is_plain: bool = True) -> TreeOptions:
     """The options without what made sense only for the earlier target."""
-    options = replace(options, cp=None, size=None, class_weight=None, first_split=None)
-    if (options.criterion == "squared-error") != is_number:
+    unset: dict[str, Any] = dict.fromkeys(
+        ["cp", "size", "class_weight", "first_split", "base_rate"]
+    )
+    options = replace(options, **unset)
+    if (options.criterion == "squared-error") != is_number or not is_plain:
         options = replace(options, criterion=None)
-    if is_number and asked_pruning(options) == "pessimistic":
+    if options.criterion in ("poisson", "effect"):
+        options = replace(options, criterion=None)
+    if not is_plain and options.method not in Summed.methods:
+        options = replace(options, method=AUTO.name)
+    if (is_number or not is_plain) and asked_pruning(options) == "pessimistic":
         options = options.without_pruning()
     return options

@@ -15,7 +15,6 @@ from engine.model.addresses import Address, Turn, address_of, node_at
 from engine.model.node import Node
 from engine.model.prediction import rows_at
 from engine.model.tree import Tree
-from engine.targets.payoffs import class_code
 
 # Two rules mean the same if, of today's rows that meet either, this share meets both.
 LEAST_IN_COMMON = 0.9
@@ -55,7 +54,7 @@ def moved_to(leaf: Node, note: SegmentNote) -> SegmentNote:
 def notes_with(notes: Notes, leaf: Node, **changes: Any) -> Notes:
     """Placed `notes` with this leaf's name, note or answer changed. One that says nothing goes."""
     if changes.get("answer") is not None:
-        class_code(leaf.tree.target.field, changes["answer"])
+        leaf.tree.target.choice_named(changes["answer"])
     own = [note for note in notes if leaf_of(leaf.tree, note) == leaf] or [SegmentNote(())]
     placed = moved_to(leaf, own[-1])
     note = replace(placed, **changes)

@@ -20,11 +20,14 @@ class Role(StrEnum):
     WEIGHT = "weight"
     GROUP = "group"
     TIME = "time"
+    EXPOSURE = "exposure"
+    TREATMENT = "treatment"
     HOLDOUT = "hold-out"
     UNUSED = "unused"
 
 
-SINGLE_ROLES = Role.TARGET, Role.COUNT, Role.WEIGHT, Role.GROUP, Role.TIME
+OF_THE_ROWS = Role.COUNT, Role.WEIGHT, Role.GROUP, Role.EXPOSURE, Role.TREATMENT  # so no features
+SINGLE_ROLES = Role.TARGET, *OF_THE_ROWS, Role.TIME
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,15 @@ class Roles:
     time: str | None = None  # likewise
     features: tuple[str, ...] = ()  # in use, whatever the table guesses
     unused: tuple[str, ...] = ()
+    exposure: str | None = None
+    treatment: str | None = None  # the column that has a test's groups
+    treated: str | None = None  # the value there of the group that was treated
+    control: str | None = None  # None if there is only one other
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the target's own column is all that a tree predicts."""
+        return not (self.exposure or self.treatment)
 
     def given(self, names: Collection[str], role: Role) -> "Roles":
         """The columns with this role in place of their earlier one."""
@@ -51,6 +63,8 @@ class Roles:
             changes[key] = tuple(sorted(others.union(names if role is listed else ())))
         if role in SINGLE_ROLES:
             (changes[role],) = names
+        if role in (Role.EXPOSURE, Role.TREATMENT):  # a target has one of them at most
+            changes[Role.TREATMENT if role is Role.EXPOSURE else Role.EXPOSURE] = None
         return replace(self, **changes)
 
 
@@ -59,7 +73,25 @@ class Payoff(NamedTuple):
 
     truth: str
     answer: str
-    amount: float
+    amount: float | str  # or a formula of the row
+
+
+@dataclass(frozen=True)
+class Action:
+    """The short form of money. Its `cost` and `value` are numbers, or formulas of the row."""
+
+    name: str = ""  # a verb, such as "call"
+    outcome: str = ""  # such as "sale"
+    cost: float | str = 0.0  # of acting on a row
+    value: float | str = 0.0  # of one more row of the class of interest, or unit of a number
+    success: float = 1.0  # the share of that value which acting brings in
+    currency: str = ""
+    budget: int | None = None  # the rows that can be acted on,
+    audience: int | None = None  # of so many; None for as many as the tree was grown on
+
+    @property
+    def has_money(self) -> bool:
+        return bool(self.cost or self.value)
 
 
 @dataclass(frozen=True)
@@ -100,7 +132,8 @@ class TreeSpec:
     options: TreeOptions = TreeOptions()  # noqa: RUF009
     class_of_interest: str | None = None  # the class of interest; None leaves it to a guess
     payoffs: tuple[Payoff, ...] = ()
-    payoff_words: str = ""  # the sentence that they were typed as, if they were
+    action: Action = Action()
+    measures: tuple[tuple[str, str], ...] = ()  # each a name and a formula
     validation: FoldChoice = FoldChoice()
     edits: tuple[Edit, ...] = ()
     notes: tuple[SegmentNote, ...] = ()
@@ -111,7 +144,16 @@ class TreeSpec:
     @property
     def growth(self) -> Hashable:
         """On one table, specs that agree in this have the same `Fit`."""
-        return self.roles, self.filter, self.options, self.validation.column
+        event = None if self.roles.is_plain else self.class_of_interest
+        return self.roles, self.filter, self.options, self.validation.column, event
+
+    @property
+    def has_money(self) -> bool:
+        return bool(self.payoffs or self.action.has_money)
+
+    @property
+    def money(self) -> Hashable:
+        return self.payoffs, self.action
 
     @property
     def shape(self) -> Hashable:
@@ -122,7 +164,7 @@ class TreeSpec:
     def answering(self) -> Hashable:
         """Likewise, the same answers and verdict."""
         by_hand = tuple((n.address, n.answer) for n in self.notes if n.answer is not None)
-        return self.shape, self.class_of_interest, self.payoffs, self.validation, by_hand
+        return self.shape, self.class_of_interest, self.money, self.validation, by_hand
 
     @property
     def bookkeeping(self) -> dict[str, Role]:
@@ -130,7 +172,7 @@ class TreeSpec:
         marker = self.options.holdout
         marks = [marker.column if isinstance(marker, HoldoutMarker) else None]
         found = dict.fromkeys([*marks, self.validation.column], Role.HOLDOUT)
-        found |= {getattr(self.roles, role): role for role in (Role.COUNT, Role.WEIGHT, Role.GROUP)}
+        found |= {getattr(self.roles, role): role for role in OF_THE_ROWS}
         return {name: role for name, role in found.items() if name}
 
     def amounts(self, table: Table | None) -> tuple[str | None, str | None]:

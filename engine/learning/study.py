@@ -9,10 +9,11 @@ from functools import cached_property
 from engine.data.table import Table
 from engine.errors import UserError
 from engine.kernels.arrays import Floats, Longs
-from engine.learning.answering import class_that_money_awaits, with_answer_policy
+from engine.learning.answering import checked_formulas, with_answer_policy
 from engine.learning.edits import Change, Edit, applied, is_within
 from engine.learning.fit import Fit
 from engine.learning.fitting import fit_table
+from engine.learning.pricing import class_that_money_awaits
 from engine.learning.segment_notes import Notes, leaf_of, placed_notes
 from engine.learning.spec import TreeSpec
 from engine.messages import Message, say
@@ -73,6 +74,12 @@ class Study:
         if gone := class_that_money_awaits(self.tree.target.field, self.spec):
             is_partly_used = bool(self.tree.policy.payoffs)
             yield say("tree.some_money_idle" if is_partly_used else "tree.money_idle", label=gone)
+        for problem in self._formula_problems:
+            yield say("tree.formula_idle", problem=problem)
+
+    @cached_property
+    def _formula_problems(self) -> list[str]:
+        return [str(error) for error in checked_formulas(self.spec, self.table)[1]]
 
     def rows_at(self, node: Node) -> tuple[Longs, Floats]:
         """The training rows at a node, and the share of each."""
@@ -87,7 +94,7 @@ def study_table(table: Table, spec: TreeSpec, progress: Progress | None = None) 
 
 def with_decisions(study: Study, spec: TreeSpec) -> Study:
     """The study of a spec of the same `shape`, without growing anything."""
-    tree = with_answer_policy(study.tree, spec, study.table)
+    tree = with_answer_policy(study.tree, spec, study.table, study.fit)
     is_same = tree is study.tree and spec == study.spec
     return study if is_same else replace(study, spec=spec, tree=tree)
 
@@ -109,7 +116,7 @@ def with_edits(table: Table, spec: TreeSpec, fit: Fit, progress: Progress) -> St
                 with suppress(UserError):
                     tree = applied(edits[earlier], tree, table, fit, progress).tree
                     idle.remove(earlier)
-    return Study(table, spec, fit, with_answer_policy(tree, spec, table), len(idle))
+    return Study(table, spec, fit, with_answer_policy(tree, spec, table, fit), len(idle))
 
 
 def with_edit(study: Study, edit: Edit, progress: Progress) -> Study:
@@ -119,7 +126,7 @@ def with_edit(study: Study, edit: Edit, progress: Progress) -> Study:
     tree = applied(edit, study.tree, table, fit, progress).tree
     if edit.change is Change.SPLIT and any(_lies_below(e, edit, study.tree) for e in study.edits):
         return with_edits(table, spec, fit, progress)
-    return Study(table, spec, fit, with_answer_policy(tree, spec, table), study.idle_edits)
+    return Study(table, spec, fit, with_answer_policy(tree, spec, table, fit), study.idle_edits)
 
 
 def _lies_below(edit: Edit, upper: Edit, tree: Tree) -> bool:

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from engine.targets.payoffs import Payoffs
+from engine.kernels.arrays import Longs
+from engine.model.row_figures import NO_FIGURES, RowFigures
+from engine.targets.payoffs import Payoffs, Price
 
 Value = TypeVar("Value")
 
@@ -17,11 +19,23 @@ class AnswerPolicy:
     answers: Mapping[int, int] = field(default_factory=dict)  # set by hand, by leaf
     names: Mapping[int, str] = field(default_factory=dict)  # by leaf
     notes: Mapping[int, str] = field(default_factory=dict)  # by leaf
+    varying: tuple[Price, ...] = ()  # on top of the `payoffs`, which may then all be 0
+    budget: float | None = None  # the share of the rows that may be acted on
+    figures: RowFigures = NO_FIGURES
 
-    def renumbered(self, new_ids: Mapping[int, int]) -> "AnswerPolicy":
+    @property
+    def money_alone(self) -> "AnswerPolicy":
+        return AnswerPolicy(self.payoffs, varying=self.varying, budget=self.budget)
+
+    def renumbered(self, old_ids: Longs) -> "AnswerPolicy":
+        """For a tree that has these nodes alone, in this order."""
+        if not (self.answers or self.names or self.notes or self.figures is not NO_FIGURES):
+            return self
+        new_ids = {old: new for new, old in enumerate(old_ids.tolist())}
+
         def moved(by_leaf: Mapping[int, Value]) -> dict[int, Value]:
             return {new_ids[leaf]: value for leaf, value in by_leaf.items() if leaf in new_ids}
 
-        return replace(
-            self, answers=moved(self.answers), names=moved(self.names), notes=moved(self.notes)
-        )
+        answers, names, notes = moved(self.answers), moved(self.names), moved(self.notes)
+        figures = self.figures.of_nodes(old_ids)
+        return replace(self, answers=answers, names=names, notes=notes, figures=figures)

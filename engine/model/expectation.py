@@ -16,6 +16,7 @@ import numpy as np
 from engine.kernels.arrays import FloatGrid, Floats, Longs
 from engine.model.tree_shape import ROOT, spans
 from engine.statistics import ratio
+from engine.targets.target import Splits
 
 if TYPE_CHECKING:
     from engine.model.tree import Tree
@@ -52,7 +53,7 @@ def expectation_of(tree: Tree) -> Expectation:
         expected, trust = _as_in_version_2(tree, observed)
         return Expectation(expected, independent_rows, trust)
     trust, variance = _trust(tree, repeats), target.variance(tree.real_totals)
-    expected, weight = observed.copy(), target.weight(tree.real_totals)
+    expected, weight = observed.copy(), target.split_weight(tree.real_totals)
     shares = weight / np.maximum(weight[tree.parent], TINY)
     for level in tree.levels_with_ghosts[1:]:
         above = tree.parent[level]
@@ -159,9 +160,8 @@ class _Splits:
 
     def chi_square(self, rows: Floats) -> Floats:
         target, totals = self.tree.target, self.tree.real_totals
-        before = target.deviance(totals[self.inner])
-        after = self._summed(self.shares * target.deviance(totals[self.children]))
-        return target.chi_square(before, after, rows)
+        splits = Splits(totals[self.inner], totals[self.children], self.counts)
+        return target.chi_square_of(splits, rows)
 
     def luck_of_search(self) -> Floats:
         """What the best of all the columns and cuts gains where none tells anything."""

@@ -13,6 +13,7 @@ from engine.data.quoting import formula_for_readers, private_names
 from engine.data.table import Table
 from engine.kernels.arrays import Flags
 from engine.messages import Message, say
+from engine.model.options import BaseRate
 from engine.phrases import clipped, quoted
 
 LONGEST_WHERE, LONGEST_NAME = 60, 24  # characters, where a phrase shares its line with others
@@ -28,6 +29,8 @@ class Grounds:
     is_private: bool = False  # the filter reads identifiers or free text
     count: str | None = None
     weight: str | None = None
+    base_rate: BaseRate | None = None
+    class_factors: tuple[float, ...] = ()  # with a base rate, what each class's rows weigh
 
     @cached_property
     def filter_inputs(self) -> list[Field]:
@@ -46,12 +49,14 @@ class Grounds:
 
     @property
     def weighted(self) -> str:
-        """To stand beside a figure. Empty without a weight."""
-        return f"weighted by {_name(self.weight, LONGEST_NAME)}" if self.weight else ""
+        """To stand beside a figure. Empty without a weight or a base rate."""
+        by_weight = self.weight and f"weighted by {_name(self.weight, LONGEST_NAME)}"
+        by_rate = f"at a true rate of {self.base_rate.share_text}" if self.base_rate else ""
+        return ", ".join(filter(None, [by_weight, by_rate]))
 
     def with_weight(self, text: str) -> str:
         """Figures in words, and then the name of their weight, if they have one."""
-        if not self.weight:
+        if not self.weighted:
             return text
         if text.endswith("."):
             return f"{text} {self.weighted[0].upper()}{self.weighted[1:]}."
@@ -82,6 +87,11 @@ class Grounds:
             sentences.append(f"Each training row counts as often as {_name(self.count)} says.")
         if self.weight:
             sentences.append(f"The figures are weighted by {_name(self.weight)}.")
+        if rate := self.base_rate:
+            sentences.append(
+                f"The figures are scaled to a true share of {rate.share_text} for "
+                f"{_name(rate.name)}. Numbers of rows are real."
+            )
         return sentences
 
 

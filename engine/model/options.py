@@ -15,6 +15,8 @@ CRITERIA = {
     "gain-ratio": "gain ratio",
     "gini": "Gini",
     "squared-error": "squared error",
+    "poisson": "Poisson deviance",
+    "effect": "difference in effect",
 }
 MEASURES = CRITERIA | {"chi-square": "chi-square", "f-test": "F test"}
 PRUNINGS = {
@@ -82,6 +84,22 @@ class FirstSplit:
 
 
 @dataclass(frozen=True)
+class BaseRate:
+    """The true share of a class, of which the table has too many rows or too few."""
+
+    name: str
+    share: float
+
+    def __post_init__(self) -> None:
+        if not 0 < self.share < 1:
+            raise UserError("A base rate must be above 0% and below 100%.")
+
+    @property
+    def share_text(self) -> str:
+        return f"{100 * self.share:.4g}%"
+
+
+@dataclass(frozen=True)
 class TreeOptions:
     """How to grow and prune. None leaves a choice to the method."""
 
@@ -103,6 +121,7 @@ class TreeOptions:
     seed: int = 0
     threads: int | None = None
     first_split: FirstSplit | None = None
+    base_rate: BaseRate | None = None
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

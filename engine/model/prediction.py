@@ -137,10 +137,20 @@ def tally(
     The amounts are summed by class; or, where the target has centres, as they are, times the
     value's squared distance from the node's centre, and times its fourth power.
     """
-    routes, centres = (
-        routes_of(tree, tree.tested_columns),
-        tree.target.tally_centres(tree.estimates),
-    )
+    centres = tree.target.tally_centres(tree.estimates)
+    return _tallied(tree, columns, rows, progress, values, amounts, centres)
+
+
+def _tallied(
+    tree: Tree,
+    columns: Sequence[Floats],
+    rows: Longs,
+    progress: Progress,
+    values: Floats,
+    amounts: Floats,
+    centres: Floats,
+) -> FloatGrid:
+    routes = routes_of(tree, tree.tested_columns)
     sums = np.zeros((tree.id_count, 3 if len(centres) else len(tree.classes)))
     for part in _chunks(len(rows), len(columns)):
         progress.check()
@@ -148,6 +158,13 @@ def tally(
             routes, gather(columns, rows[part]), values[part], amounts[part], centres, sums
         )
     return sums
+
+
+def summed(
+    tree: Tree, columns: Sequence[Floats], rows: Longs, progress: Progress, amounts: Floats
+) -> Floats:
+    """Per node, the sum of the amounts of the `rows` that reach it."""
+    return _tallied(tree, columns, rows, progress, amounts, amounts, np.zeros(tree.id_count))[:, 0]
 
 
 def rows_at(node: Node, table: Table, rows: Longs) -> tuple[Longs, Floats]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 from engine.data.field import Field
 from engine.errors import UserError
 from engine.kernels.arrays import FloatGrid, Floats, Longs
+from engine.model import base_rates
 from engine.model.answer_policy import AnswerPolicy
 from engine.model.expectation import Expectation, expectation_of
 from engine.model.grounds import Grounds
 from engine.model.methods import Method
+from engine.model.money import settled_answers
 from engine.model.node import Node
 from engine.model.options import Recipe
 from engine.model.tree_shape import (
@@ -28,12 +30,15 @@ from engine.model.tree_shape import (
     spans,
 )
 from engine.statistics import shares_of
+from engine.targets.payoffs import MoneyTerms
 from engine.targets.target import Target
 
 TIED_PROBABILITY = 1e-9  # the first choice this close to the best is the answer
 FEWEST_ROWS_FOR_RATES = 50
 DOUBT_OF_LUCK = 1.0  # the luck that is taken off a level may be wrong by so many times itself
 NODE_ARRAYS = (*SPLIT_ARRAYS, "blank_share", "totals", "real_counts", "weight_squares")
+
+Kept = TypeVar("Kept")
 
 
 def best_choice(merits: FloatGrid) -> Longs:
@@ -170,7 +175,8 @@ class Tree(TreeShape):
     @same_after_cuts
     def observed(self) -> FloatGrid:
         """As `estimates`, of the node's own rows alone. A node without rows has its parent's."""
-        estimates, is_empty = self.target.estimates(self.totals), self.weight <= 0
+        estimates = self.target.estimates(self.totals)
+        is_empty = ~self.target.has_estimates(self.totals)
         if is_empty.any():
             for level in self.levels_with_ghosts[1:]:
                 heirs = level[is_empty[level]]
@@ -181,7 +187,7 @@ class Tree(TreeShape):
     @same_after_cuts
     def expectation(self) -> Expectation:
         """What new rows should show, allowing for the luck that chose each split."""
-        return expectation_of(self)
+        return base_rates.expectation(self) if self.grounds.base_rate else expectation_of(self)
 
     @property
     def answers_by_expectation(self) -> bool:
@@ -210,6 +216,8 @@ class Tree(TreeShape):
 
     def expected_range(self, node_ids: Longs) -> tuple[Floats, Floats]:
         """The 95% range of the true level."""
+        if self.grounds.base_rate:
+            return base_rates.expected_range(self, node_ids)
         target, expected = self.target, self.expected_totals[node_ids]
         level = target.level(expected)
         low, high = target.level_range(expected, self.expectation.independent_rows[node_ids])
@@ -229,17 +237,31 @@ class Tree(TreeShape):
     def decide(self, blends: FloatGrid, leaves: NDArray[Any]) -> Floats:
         """The answer for each row, from its blend of `estimates` and its main leaf.
 
-        Among choices, that is the leaf's answer set by hand, or else the one with the best merit.
+        Among choices, that is the leaf's fixed answer, or else the one with the best merit.
         """
         if not self.target.choices:
             return blends[:, 0]
+        best = best_choice(self.target.merits(blends, self.policy.payoffs)).astype(float)
+        fixed = self.fixed_answers
+        return best if fixed is None else np.where(fixed[leaves] >= 0, fixed[leaves], best)
+
+    @cached_property
+    def fixed_answers(self) -> Longs | None:
+        """Per node, one that was set by hand or that its rows' money settles; or else -1."""
         policy = self.policy
-        best = best_choice(self.target.merits(blends, policy.payoffs)).astype(float)
-        if not policy.answers:
-            return best
-        by_hand = np.full(self.id_count, -1)
-        by_hand[list(policy.answers)] = list(policy.answers.values())
-        return np.where(by_hand[leaves] >= 0, by_hand[leaves], best)
+        is_settled = policy.varying or policy.budget is not None
+        if not (is_settled or policy.answers):
+            return None
+        fixed = settled_answers(self) if is_settled else np.full(self.id_count, -1)
+        fixed[list(policy.answers)] = list(policy.answers.values())
+        return fixed
+
+    def remembered(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
+        """For all the trees that have these totals, however they are cut."""
+        if key not in self._shared:
+            self._shared[key] = make()
+        kept: Kept = self._shared[key]
+        return kept
 
     # Changes
 
@@ -249,6 +271,10 @@ class Tree(TreeShape):
     def looking_for(self, class_of_interest: int | None) -> Tree:
         """None leaves it to a guess."""
         return self._with_same_totals(target=self.target.looking_for(class_of_interest))
+
+    def with_terms(self, terms: MoneyTerms) -> Tree:
+        is_same = terms == self.target.terms
+        return self if is_same else self._with_same_totals(target=replace(self.target, terms=terms))
 
     def with_titles(self, titles: Mapping[str, str]) -> Tree:
         """With its columns shown under these, and the others under their names."""
@@ -287,7 +313,4 @@ class Tree(TreeShape):
         arrays |= {name: getattr(self, name)[kept] for name in KEY_ARRAYS}
         arrays["key_start"][:] = np.cumsum(arrays["key_count"]) - arrays["key_count"]
         arrays["first_child"][:] = np.where(counts, 1 + np.cumsum(counts) - counts, 0)
-        policy = self.policy
-        if policy.answers or policy.names or policy.notes:
-            policy = policy.renumbered({old: new for new, old in enumerate(self.ids.tolist())})
-        return replace(self, policy=policy, **arrays)
+        return replace(self, policy=self.policy.renumbered(self.ids), **arrays)

@@ -11,6 +11,7 @@ from engine.evaluate.comparison_grid import Compared, comparison_grid
 from engine.evaluate.evaluation import Evaluation
 from engine.explain.options_in_words import options_in_words
 from engine.learning.fitting import parts_of
+from engine.learning.row_figures import columns_of, row_payoffs
 from engine.learning.spec import TreeSpec
 from engine.learning.study import Study, study_table
 from engine.model.options import CRITERIA, METHODS, PRUNINGS
@@ -52,13 +53,12 @@ def compare_kept(work: Work, grown: Mapping[int, Study], progress: Progress) -> 
     for number, league in enumerate(leagues):
         trees = [study.tree for study in league.values()]
         # Amounts can be compared only at one set of prices. Each tree keeps its own answers.
-        class_of_interest, payoffs = (
-            trees[0].target.class_of_interest,
-            next((t.policy.payoffs for t in trees if t.policy.payoffs), ()),
-        )
+        class_of_interest = trees[0].target.class_of_interest
+        priced = next((tree for tree in trees if tree.policy.payoffs), trees[0])
         try:
             tests = evaluate_together(list(league.values()), progress)
             for (position, study), test in zip(league.items(), tests, strict=True):
+                payoffs = row_payoffs(priced, columns_of(study.table), test.rows)
                 test = replace(test, scores=test.scores.judged_by(class_of_interest, payoffs))
                 figures = test.scores.figures()
                 standings[position] = Standing(study.spec, study, test, figures, number)
@@ -104,7 +104,7 @@ def notes_on(standings: Sequence[Standing]) -> list[str]:
         who = "All" if len(names) == len(standings) > 1 else listed(names)
         how = "were tested on the same rows," if len(names) > 1 else "was tested"
         notes.append(f"{who} {how} by {replace(scheme, is_flattered=False)}.")
-        prices = {each.spec.payoffs for each, _ in tests if each.league == league}
+        prices = {each.spec.money for each, _ in tests if each.league == league}
         if len(prices) > 1:
             notes.append("Their answers are valued at the same payoffs, whatever each was given.")
     if len(leagues) > 1:
@@ -125,7 +125,7 @@ def _making(study: Study, names_target: bool) -> Iterator[str]:
         if names:
             yield f"{words} {listed(list(names), most=3)}"
     yield from (f"{role} {name}" for name, role in spec.bookkeeping.items() if role != "hold-out")
-    if spec.payoffs:
+    if spec.has_money:
         yield "answers by payoff"
     if spec.filter:
         yield f"where {spec.filter}"

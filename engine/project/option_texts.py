@@ -1,14 +1,22 @@
 """Reading the options that are typed as text: on the command line, in Python, and in version 1."""
 
-import math
+import re
 from dataclasses import replace
 
 from engine.data.field import Kind
 from engine.data.formulas.presets import cuts_in
 from engine.data.table import Table
 from engine.errors import UserError
+from engine.learning.row_figures import LARGEST_AMOUNT
 from engine.learning.spec import Payoff
-from engine.model.options import BALANCED, ClassWeighting, FirstSplit, HoldoutMarker, Share
+from engine.model.options import (
+    BALANCED,
+    BaseRate,
+    ClassWeighting,
+    FirstSplit,
+    HoldoutMarker,
+    Share,
+)
 from engine.phrases import quoted
 
 
@@ -80,15 +88,80 @@ def class_weights_in(text: str) -> ClassWeighting | None:
 
 
 def payoff_in(text: str, table: Table) -> Payoff:
-    """Read "TRUE:ANSWER=AMOUNT". A class may itself hold ":" or "="."""
-    pair, equals, number = text.rpartition("=")
-    splits = [(pair[:at].strip(), pair[at + 1 :].strip()) for at, c in enumerate(pair) if c == ":"]
-    if not (equals and splits):
-        raise UserError(f"A payoff is TRUE:ANSWER=AMOUNT, as in yes:yes=95, not {quoted(text)}.")
-    if (amount := _number(number)) is None or not math.isfinite(amount):
-        raise UserError(f"The payoff of {quoted(pair)} must be a number, not {quoted(number)}.")
+    """Read "TRUE:ANSWER=AMOUNT". A class may itself hold ":" or "=", and so may a formula."""
     labels = {label for column in table.columns for label in column.field.categories}
-    return Payoff(*next((each for each in splits if labels >= set(each)), splits[0]), amount)
+    signs = [at for at, letter in enumerate(text) if letter == "=" and ":" in text[:at]]
+    if not signs:
+        raise UserError(f"A payoff is TRUE:ANSWER=AMOUNT, as in yes:yes=95, not {quoted(text)}.")
+    readings = [
+        (text[:colon].strip(), text[colon + 1 : sign].strip(), text[sign + 1 :])
+        for sign in (signs if "[" in text[signs[0] :] else signs[-1:])
+        for colon in range(sign)
+        if text[colon] == ":"
+    ]
+    truth, answer, amount = next((r for r in readings if labels >= set(r[:2])), readings[0])
+    return Payoff(truth, answer, money_in(amount, f"The payoff of {quoted(f'{truth}:{answer}')}"))
+
+
+def money_in(text: float | str, subject: str) -> float | str:
+    """A number, or else a formula if it names a column."""
+    number = _number(text) if isinstance(text, str) else float(text)
+    if number is not None and abs(number) <= LARGEST_AMOUNT:
+        return number
+    if isinstance(text, str) and "[" in text:
+        return text.strip()
+    wanted = "a plain number such as 1200.50, or a formula such as 0.2*[amount]"
+    raise UserError(f"{subject} must be {wanted}, not {quoted(str(text))}.")
+
+
+def share_in(text: float | str, subject: str) -> float:
+    """Read "2%" or "0.02"."""
+    written = str(text).strip()
+    number = _number(written.removesuffix("%"))
+    if number is None or not 0 <= (share := number / 100 if "%" in written else number) <= 1:
+        raise UserError(f"{subject} must be a share such as 2% or 0.02, not {quoted(written)}.")
+    return share
+
+
+def percentage_in(text: str, subject: str) -> float:
+    """Read "2" or "2%" as a share."""
+    return share_in(f"{text.strip().removesuffix('%')}%", subject)
+
+
+def rows_in(text: str, subject: str, least: int) -> int | None:
+    """Read "2000" or "2,000"; None for no text."""
+    if not (text := text.strip()):
+        return None
+    if (
+        not re.fullmatch("[0-9]{1,12}|[0-9]{1,3}([, ][0-9]{3}){1,3}", text)
+        or (rows := int(re.sub("[, ]", "", text))) < least
+    ):
+        raise UserError(f"{subject} must be a whole number, {least} or more, not {quoted(text)}.")
+    return rows
+
+
+def base_rate_in(text: str) -> BaseRate:
+    """Read "CLASS=SHARE"."""
+    name, _, share = text.rpartition("=")
+    if not name.strip():
+        raise UserError(f"A base rate is CLASS=SHARE, as in yes=2%, not {quoted(text)}.")
+    return BaseRate(name.strip(), share_in(share, "A base rate"))
+
+
+def measure_named_in(text: str) -> tuple[str, str]:
+    """Read "NAME=FORMULA"."""
+    name, _, formula = (part.strip() for part in text.partition("="))
+    if not (name and formula) or "[" in name:
+        raise UserError(f"A measure is NAME=FORMULA, as in lent=SUM([amount]), not {quoted(text)}.")
+    return name, formula
+
+
+def treatment_in(text: str, table: Table) -> tuple[str, str]:
+    """Read "COLUMN=VALUE"."""
+    if "=" not in text:
+        raise UserError(f"A treatment is COLUMN=VALUE, as in group=mailed, not {quoted(text)}.")
+    marker = marker_in(text, table.names)
+    return marker.column, marker.value.strip()
 
 
 def rename_in(text: str, table: Table) -> tuple[str, str]:

@@ -11,16 +11,16 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from engine.data.typing.values import found_class
 from engine.errors import UserError
-from engine.learning.answering import with_answer_policy
+from engine.learning.answering import found_choice, with_answer_policy
 from engine.learning.learnt_categories import with_learnt_categories
 from engine.learning.own_headline import holds_for
 from engine.learning.segment_notes import leaf_of
-from engine.learning.spec import Roles, TreeSpec
+from engine.learning.spec import Action, Roles, TreeSpec
 from engine.learning.study import Study
 from engine.model.grounds import Grounds
 from engine.model.handing_on import with_bare_formulas
+from engine.model.row_figures import RowFigures
 from engine.model.tree import Tree
 from engine.progress import Progress
 from engine.project import version_1, version_2
@@ -36,7 +36,7 @@ from engine.project.schema import (
 )
 from engine.project.stored_study import read_study, trees_of, write_fit
 from engine.project.stored_table import fits, from_stored, to_stored
-from engine.project.stored_tree import read_trees, write_trees
+from engine.project.stored_tree import read_trees, stored_figures, with_figures, write_trees
 from engine.project.struct_mapping import converted
 from engine.project.work import Work
 from engine.safe_writing import PROJECT_SUFFIX, Kept, PathLike, replacing
@@ -105,11 +105,24 @@ def without_rows(project: Project) -> Project:
 
     def own_class(name: str | None) -> str | None:
         """A spec may name one that the filter or a reload took away."""
-        return None if found_class(tree.target.field, name) is None else name
+        return None if found_choice(tree.target, name) is None else name
+
+    def for_readers(amount: float | str) -> float | str:
+        readable = tree.policy.figures.for_readers
+        return readable.get(amount, amount) if isinstance(amount, str) else amount
 
     notes = tuple(replace(n, answer=own_class(n.answer)) for n in placed if leaf_of(tree, n))
     in_use = spec.payoffs if tree.policy.payoffs else ()
-    payoffs = tuple(p for p in in_use if own_class(p.truth) and own_class(p.answer))
+    payoffs = tuple(
+        payoff._replace(amount=for_readers(payoff.amount))
+        for payoff in in_use
+        if own_class(payoff.truth) and own_class(payoff.answer)
+    )
+    action = spec.action if tree.policy.payoffs else Action()
+    action = replace(action, cost=for_readers(action.cost), value=for_readers(action.value))
+    figures = tree.policy.figures
+    amounts = {str(for_readers(text)): means for text, means in figures.amounts.items()}
+    tree = tree.with_policy(replace(tree.policy, figures=RowFigures(amounts, figures.measures)))
     count, weight = spec.amounts(project.study.table if project.study else None)
     roles = Roles(count=count, weight=weight)  # by which a later file is compared
     spec = TreeSpec(
@@ -117,13 +130,14 @@ def without_rows(project: Project) -> Project:
         roles,
         class_of_interest=own_class(spec.class_of_interest),
         payoffs=payoffs,
+        action=action,
         notes=notes,
         renames=tuple((f.name, f.title) for f in (*features, tree.target.field) if f.shown_as),
         headline=spec.headline if spec.headline and holds_for(tree, spec.headline) else None,
     )
     grounds = replace(tree.grounds, filter=None) if tree.grounds.is_private else tree.grounds
     tree = replace(tree, features=features, column=column, grounds=grounds, recipe=recipe)
-    return Project(Work(specs=(spec,)), {}, tree)
+    return Project(Work(specs=(spec,)), {}, with_answer_policy(tree, spec))
 
 
 def is_project(path: PathLike) -> bool:
@@ -227,6 +241,7 @@ def _write_parts(top: Folder, project: Project, progress: Progress) -> StoredPro
         elif project.bare_tree:
             stored.model = write_trees(folder, [project.bare_tree], progress)
             stored.grounds = converted(project.bare_tree.grounds, StoredGrounds)
+            stored.figures = stored_figures(project.bare_tree.policy.figures)
         trees.append(stored)
     return StoredProject(
         FORMAT, VERSION, table, tuple(trees), work.current, tuple(stored_earlier), work.pinned
@@ -258,7 +273,8 @@ def _read_parts(top: Folder, contents: StoredProject, progress: Progress) -> Pro
             work = replace(replace(work, current=position).with_spec(spec), current=work.current)
         if work.table is None:
             require(trees and not stored.fit and len(work.specs) == 1, "its table is missing")
-            return Project(work, {}, with_answer_policy(_with_grounds(trees[0], stored), spec))
+            tree = with_figures(_with_grounds(trees[0], stored), stored.figures)
+            return Project(work, {}, with_answer_policy(tree, spec))
         require(bool(trees) == bool(stored.fit), "its tree is missing")
         table = work.table_for(spec, progress)  # which the window takes for granted
         if not stored.fit:
@@ -275,6 +291,9 @@ def _read_parts(top: Folder, contents: StoredProject, progress: Progress) -> Pro
 def _with_grounds(tree: Tree, stored: StoredTree) -> Tree:
     """In a copy without rows. Any other tree has them from its table and its spec."""
     roles, grounds = stored.spec.roles, converted(stored.grounds or StoredGrounds(), Grounds)
+    factors = len(tree.classes) if grounds.base_rate else 0
+    is_scaled = len(grounds.class_factors) == factors and (not factors or tree.has_sampling_weights)
+    require(is_scaled and (factors or not grounds.base_rate), "its base rate doesn't fit its tree")
     if grounds.filter:
         is_sound = all(fits(field, np.empty(0)) for field in grounds.filter.inputs)
         require(is_sound and grounds.test, "its filter doesn't fit its columns")

@@ -29,6 +29,7 @@ class StoredRemedy(Struct):
     weight: str | None = None
     time: str | None = None
     group: str | None = None
+    roles: dict[str, str] = {}
 
 
 class StoredNotice(Struct):
@@ -181,6 +182,10 @@ class StoredRoles(Struct):
     time: str | None = None
     features: Names = ()
     unused: Names = ()
+    exposure: str | None = None
+    treatment: str | None = None
+    treated: str | None = None
+    control: str | None = None
 
 
 class StoredMarker(Struct):
@@ -195,6 +200,11 @@ class StoredShare(Struct):
 class StoredFirstSplit(Struct):
     column: str
     cuts: Names = ()
+
+
+class StoredBaseRate(Struct):
+    name: str
+    share: float
 
 
 class StoredOptions(Struct):
@@ -216,6 +226,7 @@ class StoredOptions(Struct):
     seed: int = 0
     threads: int | None = None
     first_split: StoredFirstSplit | None = None
+    base_rate: StoredBaseRate | None = None
 
 
 class StoredFolds(Struct):
@@ -256,6 +267,17 @@ class StoredHeadline(Struct):
     figures: tuple[float, ...]
 
 
+class StoredAction(Struct):
+    name: str = ""
+    outcome: str = ""
+    cost: float | str = 0.0
+    value: float | str = 0.0
+    success: float = 1.0
+    currency: str = ""
+    budget: Annotated[int, Meta(ge=0)] | None = None
+    audience: Annotated[int, Meta(ge=1)] | None = None
+
+
 class StoredSpec(Struct):
     roles: StoredRoles
     options: StoredOptions
@@ -263,8 +285,9 @@ class StoredSpec(Struct):
     name: str = ""
     filter: str = ""
     class_of_interest: str | None = field(default=None, name="focus")
-    payoffs: tuple[tuple[str, str, float], ...] = ()
-    payoff_words: str = ""
+    payoffs: tuple[tuple[str, str, float | str], ...] = ()
+    action: StoredAction = field(default_factory=StoredAction)
+    measures: tuple[tuple[str, str], ...] = ()
     edits: tuple[StoredEdit, ...] = ()
     notes: tuple[StoredNote, ...] = ()
     locked: bool = False
@@ -290,6 +313,23 @@ class StoredRecipe(Struct):
     sameness: tuple[float, ...] = ()
 
 
+class StoredRate(Struct, tag="rate"):
+    other: StoredField
+    event: int | None
+    usual_dispersion: Annotated[float, Meta(gt=0)]
+    is_count: bool
+
+
+class StoredEffect(Struct, tag="effect"):
+    other: StoredField
+    event: int | None
+    treated: float
+    control: float | None
+    centre: float
+    treated_share: Annotated[float, Meta(gt=0, lt=1)]
+    large_square: Annotated[float, Meta(ge=0)]
+
+
 class StoredModel(Struct):
     """What a tree shares with the stages of its pruning, and the recipe of each."""
 
@@ -297,6 +337,7 @@ class StoredModel(Struct):
     target: StoredField
     class_weights: tuple[float, ...]
     recipes: tuple[StoredRecipe, ...]
+    kind: StoredRate | StoredEffect | None = None  # None for plain classes or a plain number
 
 
 class StoredFit(Struct):
@@ -315,6 +356,15 @@ class StoredFit(Struct):
 class StoredGrounds(Struct):
     where: str = ""
     filter: StoredFormula | None = None
+    base_rate: StoredBaseRate | None = None
+    class_factors: tuple[Annotated[float, Meta(gt=0)], ...] = ()
+
+
+class StoredFigures(Struct):
+    """Each list has an entry per node."""
+
+    amounts: dict[str, list[list[float]]] = {}
+    measures: list[tuple[str, bool, list[float | None]]] = []
 
 
 class StoredTree(Struct):
@@ -324,6 +374,7 @@ class StoredTree(Struct):
     fit: StoredFit | None = None  # None also in a copy without rows
     earlier_table: int | None = None  # a position in `earlier_tables`; None for today's table
     grounds: StoredGrounds | None = None  # in a copy without rows, whose spec has no filter
+    figures: StoredFigures | None = None  # likewise, where they can't be worked out again
 
 
 class FormatHeading(Struct):

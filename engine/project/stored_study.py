@@ -13,7 +13,6 @@ from engine.learning.prune.decisions import Action, Decisions, Stage
 from engine.learning.prune.sequence import SizeCurve, Sizes
 from engine.learning.spec import TreeSpec
 from engine.learning.study import Study
-from engine.model.grounds import grounds_of
 from engine.model.methods import BY_WORTH
 from engine.model.tree import Tree
 from engine.notices import Notice
@@ -68,7 +67,7 @@ def read_study(
     spec: TreeSpec,
     progress: Progress,
 ) -> Study:
-    grounds = grounds_of(table, *spec.amounts(table))
+    grounds = dataset_for(table, spec).grounds
     trees = [replace(tree, grounds=grounds) for tree in trees]
     tree, notices = trees[0], converted(stored.notices, tuple[Notice, ...])
     numbers = stored.pruned, stored.grown, stored.base
@@ -105,7 +104,7 @@ def read_study(
         is_whole = all(np.isfinite(array).all() for array in arrays.values())
         fits = is_whole and np.array_equal(curve.leaves, fit.sequence.leaves)
         require(fits, "its pruning curve doesn't fit its tree")
-    return Study(table, spec, fit, with_answer_policy(tree, spec, table), stored.idle_edits)
+    return Study(table, spec, fit, with_answer_policy(tree, spec, table, fit), stored.idle_edits)
 
 
 def _read_parts(

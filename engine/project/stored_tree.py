@@ -8,16 +8,22 @@ import numpy as np
 from engine.data.field import Field, Kind
 from engine.data.limits import MOST_CLASSES
 from engine.kernels.arrays import Longs
+from engine.model.answer_policy import AnswerPolicy
 from engine.model.methods import METHOD_NAMED
 from engine.model.options import CRITERIA, RECIPE_PRUNINGS, Recipe, TreeOptions
+from engine.model.row_figures import Measured, RowFigures
 from engine.model.tree import Tree
 from engine.model.tree_shape import ROOT, Origin, spans
 from engine.progress import Progress
 from engine.project.archive import Folder, read_arrays, require, write_arrays
-from engine.project.schema import StoredModel
+from engine.project.schema import StoredEffect, StoredFigures, StoredModel, StoredRate
 from engine.project.stored_table import fits
-from engine.project.struct_mapping import converted
+from engine.project.struct_mapping import attributes_for, converted
+from engine.targets.effect import Effect
 from engine.targets.kinds import target_of
+from engine.targets.rate import Rate
+from engine.targets.summed import Summed
+from engine.targets.target import Target
 
 NODE_TYPES = {
     "first_child": np.int32,
@@ -35,6 +41,7 @@ KEY_TYPES = {"keys": np.float64, "key_branch": np.int32}
 TOTAL_TYPES = {"totals": np.float64}
 AS_IN_OPTIONS = "criterion", "min_split", "min_leaf", "min_gain", "max_depth", "max_leaves"
 GRIDS = "totals", "real_counts", "weight_squares"  # side by side in one file
+STORED_KINDS: dict[Any, Any] = {Rate: StoredRate, Effect: StoredEffect}
 
 
 @dataclass(frozen=True)
@@ -56,14 +63,50 @@ def write_trees(archive: Folder, trees: list[Tree], progress: Progress) -> Store
         write_arrays(archive, f"{folder}/totals.parquet", cells, TOTAL_TYPES, progress)
     first = trees[0]
     recipes = tuple(tree.recipe for tree in trees)
-    return converted(
-        Model(first.features, first.target.field, first.target.class_weights, recipes), StoredModel
-    )
+    target = first.target
+    model = Model(first.features, target.field, target.class_weights, recipes)
+    stored = converted(model, StoredModel)
+    if stored_kind := STORED_KINDS.get(type(target)):
+        stored.kind = converted(target, stored_kind)
+    return stored
+
+
+def _target_in(model: Model, stored: StoredModel) -> Target:
+    if not stored.kind:
+        return target_of(model.target)
+    kind = next(kind for kind, own in STORED_KINDS.items() if isinstance(stored.kind, own))
+    target: Summed = kind(model.target, **attributes_for(kind, stored.kind))
+    events = range(len(model.target.categories)) or [None]
+    require(len(events) <= 2 and target.event in events, "its event doesn't fit its target")
+    named = [target.treated, target.control] if isinstance(target, Effect) else []
+    values = np.array([value for value in named if value is not None])
+    require(fits(target.other, values), "its groups don't fit their column")
+    return target
+
+
+def stored_figures(figures: RowFigures) -> StoredFigures:
+    amounts = {text: means.tolist() for text, means in figures.amounts.items()}
+    return StoredFigures(amounts, [(*each[:2], each.values.tolist()) for each in figures.measures])
+
+
+def with_figures(tree: Tree, stored: StoredFigures | None) -> Tree:
+    if not (stored and (stored.amounts or stored.measures)):
+        return tree
+    amounts = {text: np.array(means, float) for text, means in stored.amounts.items()}
+    measures = [
+        Measured(name, share, np.array(each, float)) for name, share, each in stored.measures
+    ]
+    shape = tree.id_count, len(tree.target.choices)
+    is_sound = all(means.shape == shape for means in amounts.values())
+    is_sound &= all(len(each.values) == tree.id_count for each in measures)
+    require(is_sound, "its amounts or measures don't fit its tree")
+    return tree.with_policy(AnswerPolicy(figures=RowFigures(amounts, tuple(measures))))
 
 
 def read_trees(archive: Folder, stored: StoredModel, progress: Progress) -> list[Tree]:
-    _check_model(model := converted(stored, Model))
-    trees, target = [], target_of(model.target)
+    model = converted(stored, Model)
+    trees, target = [], _target_in(model, stored)
+    _check_model(model, target)
     widths = target.totals_width, target.amounts(np.zeros(target.totals_width)).size, 1
     for number, recipe in enumerate(model.recipes):
         folder = f"trees/{number}"
@@ -85,8 +128,8 @@ def read_trees(archive: Folder, stored: StoredModel, progress: Progress) -> list
     return trees
 
 
-def _check_model(model: Model) -> None:
-    fields, target = (*model.features, model.target), model.target
+def _check_model(model: Model, kind: Target) -> None:
+    fields, target = (*model.features, *kind.fields), model.target
     require(len({field.name for field in fields}) == len(fields), "two columns share a name")
     for field in fields:
         is_sound = (
@@ -100,7 +143,10 @@ def _check_model(model: Model) -> None:
     is_target = target.kind is Kind.NUMBER or 0 < classes <= MOST_CLASSES
     require(is_target, "its target can't be predicted")
     weights = model.class_weights
-    require(len(weights) == classes and all(w > 0 for w in weights), "its class weights are wrong")
+    require(
+        len(weights) == len(kind.classes) and all(w > 0 for w in weights),
+        "its class weights are wrong",
+    )
     require(model.recipes, "it lists no tree")
     for recipe in model.recipes:
         TreeOptions(**{name: getattr(recipe, name) for name in AS_IN_OPTIONS})
@@ -115,7 +161,7 @@ def _check_model(model: Model) -> None:
         require(is_possible, "a tree's allowance for luck is impossible")
         is_settled = recipe.method in METHOD_NAMED and recipe.criterion in CRITERIA
         is_settled = is_settled and recipe.prune in RECIPE_PRUNINGS
-        fits_target = recipe.criterion in target_of(target).criteria
+        fits_target = recipe.criterion in kind.criteria
         require(is_settled and fits_target, "a tree's method doesn't fit it")
 
 

@@ -14,9 +14,10 @@ from engine.data.table import Table
 from engine.data.titles import with_rename
 from engine.errors import UserError
 from engine.learning.recipes import for_another_target
-from engine.learning.spec import Role, TreeSpec
+from engine.learning.spec import Action, Role, TreeSpec
 from engine.phrases import quoted
 from engine.progress import Progress
+from engine.project.role_questions import role_questions
 
 
 @dataclass(frozen=True)
@@ -90,23 +91,42 @@ class Work:
         target, is_number = target_of(table)
         earlier_target, was_number = target_of(before.table_for(before.spec, progress))
         if (target, is_number) == (earlier_target, was_number):
-            return self
+            return self._for_its_kind(before, is_number)
         roles = replace(spec.roles, target=target if spec.roles.target == target else None)
         has_old_weight = target != earlier_target and roles.weight == before.spec.roles.weight
         if has_old_weight and roles.weight and not _is_survey_weight(table, roles.weight):
             roles = roles.given([roles.weight], Role.UNUSED)  # it was no feature before, either
+        if not roles.is_plain and target and _has_many_classes(table, target):
+            roles = roles.given([roles.exposure or roles.treatment or ""], Role.UNUSED)
         spec = replace(
             spec,
             roles=roles,
-            options=for_another_target(spec.options, is_number),
+            options=for_another_target(spec.options, is_number, roles.is_plain),
             class_of_interest=None,
             payoffs=(),
-            payoff_words="",
+            action=Action(),
             edits=(),
             notes=(),
             headline=None,
         )
         return self.with_spec(spec)
+
+    def _for_its_kind(self, before: "Work", is_number: bool) -> "Work":
+        """Where the target has gained or lost an exposure or a treatment."""
+        spec, kinds = (
+            self.spec,
+            [(r.exposure, r.treatment) for r in (self.spec.roles, before.spec.roles)],
+        )
+        if kinds[0] == kinds[1]:
+            return self
+        options = for_another_target(spec.options, is_number, spec.roles.is_plain)
+        action = Action() if spec.roles.exposure else spec.action
+        changes: dict[str, Any] = {"payoffs": (), "edits": (), "notes": (), "headline": None}
+        return self.with_spec(replace(spec, options=options, action=action, **changes))
+
+
+def _has_many_classes(table: Table, target: str) -> bool:
+    return len(table.column(target).field.categories) > 2
 
 
 def with_use(spec: TreeSpec, use: ColumnUse) -> TreeSpec:
@@ -170,7 +190,9 @@ _made: WeakKeyDictionary[Table, dict[Hashable, Table | None]] = WeakKeyDictionar
 def _prepared(table: Table, spec: TreeSpec, progress: Progress) -> Table:
     """The one way from the work's table to a tree's: roles, then the filter."""
     table = _with_roles(table, spec, progress).with_notices_on([*filter(None, spec.amounts(None))])
-    return filtered(table, spec.filter) if spec.filter else table
+    table = filtered(table, spec.filter) if spec.filter else table
+    questions = role_questions(table, spec.roles)
+    return replace(table, notices=(*questions, *table.notices)) if questions else table
 
 
 def _with_roles(table: Table, spec: TreeSpec, progress: Progress) -> Table:

@@ -7,14 +7,14 @@ import numpy as np
 
 from engine.data.column import Column
 from engine.data.field import Field, Kind
-from engine.data.formulas.derived import applied_formula, original_fields
+from engine.data.formulas.derived import Inputs, applied_formula, original_fields
 from engine.data.reading_options import Reading
 from engine.data.table import Table
 from engine.data.typing.values import recode
 from engine.data.words import nearest
 from engine.errors import UserError
 from engine.kernels.arrays import Flags, Floats, Longs
-from engine.learning.amounts import rows_with_amounts
+from engine.learning.amounts import rows_with_raw_amounts
 from engine.learning.spec import TreeSpec
 from engine.learning.study import Study
 from engine.messages import say
@@ -35,6 +35,11 @@ def tested_fields(tree: Tree) -> list[Field]:
 def needed_fields(tree: Tree) -> list[Field]:
     """What a file must have: in place of a derived column, those that it is made from."""
     return original_fields(tested_fields(tree))
+
+
+def _formula_fields(tree: Tree) -> list[Field]:
+    amounts, measures = tree.policy.figures.formulas
+    return [field for formulas in (amounts, measures) for each in formulas for field in each.fields]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +99,13 @@ class Lineup:
 
     def rows_with_amounts(self, in_use: Flags) -> tuple[Longs, Floats | None, Floats | None]:
         table = replace(self.table, columns=tuple(filter(None, self.amounts)))
-        return rows_with_amounts(table, in_use, *(c.name if c else None for c in self.amounts))
+        names = (column.name if column else None for column in self.amounts)
+        return rows_with_raw_amounts(table, in_use, *names)
+
+    def formula_inputs(self) -> Inputs:
+        """The columns that the tree's amounts and measures read, as far as the file has them."""
+        found = {field.name: self.column_for(field) for field in _formula_fields(self.tree)}
+        return {name: column for name, column in found.items() if column and not column.is_question}
 
     @property
     def missing(self) -> list[str]:
@@ -135,8 +146,9 @@ def line_up(
     by_name = [f for f in fields if f.name not in chosen and f.name not in chosen.values()]
     renamed = [replace(field, name=name) for field in fields if (name := chosen.get(field.name))]
     taken = {field.name for field in (*fields, *renamed)}
-    for_filter = [field for field in tree.grounds.filter_inputs if field.name not in taken]
-    table = read_second(path, [*renamed, *by_name, *for_filter], reading, progress)
+    further = {field.name: field for field in (*_formula_fields(tree), *tree.grounds.filter_inputs)}
+    others = [field for name, field in further.items() if name not in taken]
+    table = read_second(path, [*renamed, *by_name, *others], reading, progress)
     chosen = {key: name and table.column(name).name for key, name in chosen.items()}
     found = match_columns(by_name, table)
     found = {key: name for key, name in found.items() if name not in chosen.values()} | chosen

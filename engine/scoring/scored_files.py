@@ -80,8 +80,8 @@ def _marks_of(table: Table) -> tuple[str, str]:
 
 def _number_places(scored: Scored) -> list[int]:
     """Those of the added columns that hold numbers."""
-    kinds = [not scored.tree.target.choices, True, False, False, True]
-    return [place for place, is_number in enumerate(kinds, len(scored.table.columns)) if is_number]
+    added = enumerate(scored.added, len(scored.table.columns))
+    return [place for place, key in added if key in scored.added_numbers]
 
 
 def _csv_pieces(
@@ -102,7 +102,7 @@ def _sheet_columns(scored: Scored) -> list[tuple[str, int, str]]:
     for field in (column.field for column in scored.table.columns):
         style = MOMENT_FORMAT if field.has_time else DAY_FORMAT if field.kind is Kind.DATE else ""
         looks.append((max(20 if field.has_time else 12, min(len(field.name) + 4, 40)), style))
-    looks += [(width, "") for width in (14, 13, 60, 60, 11, 24)]
+    looks += [(width, "") for width in (14, 13, 60, 60, 11, 24, 13)]
     return [(name, *look) for name, look in zip(scored.headings, looks, strict=False)]
 
 

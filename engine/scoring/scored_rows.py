@@ -17,6 +17,7 @@ from engine.data.typing.values import Recoded, class_code, recode
 from engine.data.words import distinct_names
 from engine.errors import UserError
 from engine.kernels.arrays import FlagGrid, Flags, Longs
+from engine.learning.row_figures import row_payoffs
 from engine.learning.spec import TreeSpec
 from engine.learning.study import Study
 from engine.messages import say
@@ -55,10 +56,23 @@ class Scored:
     rows: Longs  # those that are written
     is_outside: Flags  # of the tree's filter
 
+    @property
+    def added(self) -> list[str]:
+        """The columns after the file's own. A figure that is no probability comes last."""
+        figure = self.tree.target.certainty_name
+        usual = ADDED if self.tree.policy.names else ADDED[:-1]
+        return [*usual, *([] if figure in usual else [figure])]
+
+    @property
+    def added_numbers(self) -> list[str]:
+        """Those of them that hold numbers."""
+        answers = [] if self.tree.target.choices else ["prediction"]
+        return [*{*answers, "probability", "segment", self.tree.target.certainty_name}]
+
     @cached_property
     def headings(self) -> list[str]:
         """The file's own stay as they are; an added one that clashes gets a number."""
-        added = list(ADDED if self.tree.policy.names else ADDED[:-1])
+        added = self.added
         if self.of_class is not None:
             added[1] += f" of {self.tree.classes[self.of_class]}"
         return distinct_names([*(column.name for column in self.table.columns), *added])
@@ -95,10 +109,14 @@ class Scored:
     def texts(self, rows: Longs) -> list[pa.Array]:
         """These rows as text, an array for each of `headings`."""
         own = [column.written().take(rows) for column in self.table.columns]
-        added = [*self._answers(rows), self._rules(rows), self._notes(rows), *self._segments(rows)]
+        answers, figures = self._answers(rows)
+        found = {"prediction": answers, "rule": self._rules(rows), "note": self._notes(rows)}
+        found |= {"probability": pa.repeat("", len(rows)), self.tree.target.certainty_name: figures}
+        found |= dict(zip(ADDED[-2:], self._segments(rows), strict=False))
+        added = [found[key] for key in self.added]
         if not (is_sound := self.table.included[rows]).all():
-            instead = zip(added, ("", "", "", SHIFTED, "", ""), strict=False)
-            added = [pc.if_else(is_sound, texts, other) for texts, other in instead]
+            instead = (SHIFTED if key == "note" else "" for key in self.added)
+            added = [pc.if_else(is_sound, *pair) for pair in zip(added, instead, strict=True)]
         return [*own, *added]
 
     def _answers(self, rows: Longs) -> tuple[pa.Array, pa.Array]:
@@ -233,7 +251,8 @@ def _doubtful_columns(
 
 def _class_named(tree: Tree, name: str) -> int:
     if not tree.classes:
-        raise UserError(f"{quoted(tree.target.name)} is a number, so it has no probabilities.")
+        why = f"has {tree.target.kind_name}" if tree.target.kind_name else "is a number"
+        raise UserError(f"{quoted(tree.target.name)} {why}, so it has no probabilities.")
     return class_code(tree.target.field, name)
 
 
@@ -272,4 +291,5 @@ def _compared_with_truth(
         training_totals=tree.real_totals[[ROOT]],
         fold_sizes=(len(rows),),
     )
-    return target.scores(tested, tree.policy.payoffs), notices
+    payoffs = row_payoffs(tree, lineup.formula_inputs(), rows, predictions.leaves[rows])
+    return target.scores(tested, payoffs), notices

@@ -14,11 +14,12 @@ from engine.kernels.arrays import Flags, Floats, Longs
 from engine.model.conditions import MOST_ON_A_LINE, MOST_PRINTED, leaf_rules, rule_of, rule_text
 from engine.model.node import Node
 from engine.model.tree import Tree
-from engine.phrases import amount, counted, money_text, quoted, rate_text
+from engine.phrases import amount, counted, quoted, rate_text
 from engine.results.grid import ColumnOrder, Grid, GridColumn, Medium, Subline
-from engine.results.value_kinds import FACTOR, MONEY, PLAIN, ROWS, SHARE, WORDS
+from engine.results.value_kinds import FACTOR, PLAIN, ROWS, SHARE, WORDS
 from engine.segments.figures import Figures
 from engine.segments.listing import Segments
+from engine.segments.measures import measure_columns
 from engine.statistics import ratio
 
 MOVED = "▲ and ▼ mark a shift that exceeds chance."
@@ -49,10 +50,10 @@ def segments_grid(segments: Segments, medium: Medium, places: Longs | None = Non
     target, training = segments.tree.target, segments.training
     columns = [
         *_names(segments),
-        _answer(segments),
+        *_answer(segments),
         *_sizes(training),
         *_levels(segments),
-        *target.segment_columns(training.totals, training.effective),
+        *target.segment_columns(training.totals, training.counts, training.effective),
         *_gains(segments),
         *_accuracy(segments),
         *_payoff(segments),
@@ -61,6 +62,7 @@ def segments_grid(segments: Segments, medium: Medium, places: Longs | None = Non
         _note(segments.tree),
         *_expected_for_programs(segments),
         *_class_rates(segments),
+        *measure_columns(segments),
     ]
     entries = (segments.order if places is None else places).tolist()
     grid = Grid(columns, entries).for_medium(medium, ORDERS.get(medium, (...,)))
@@ -79,7 +81,7 @@ def _class_rates(segments: Segments) -> Iterator[GridColumn]:
         return
     rows = "to expect in new rows" if leading.is_expected else "in the training rows"
     shown = Medium.RECORDS | (Medium.WINDOW | Medium.HANDOUTS).only_if(shows_all_classes(tree))
-    for code in tree.target.field.display_order():
+    for code in tree.target.class_order:
         name, rates = tree.classes[code], ratio(leading.totals[:, code], leading.known)
         tip = f"The share of {quoted(name)} {rows}"
         yield GridColumn(f"share_of_class {name}", name, SHARE, rates, tip, shown)
@@ -136,7 +138,7 @@ def _note(tree: Tree) -> GridColumn:
     return GridColumn("note", "Note", WORDS, note, shown=Medium.RECORDS | Medium.SHEETS)
 
 
-def _answer(segments: Segments) -> GridColumn:
+def _answer(segments: Segments) -> Iterator[GridColumn]:
     tree, target = segments.tree, segments.tree.target
 
     def answer(place: int) -> str | float:
@@ -144,17 +146,21 @@ def _answer(segments: Segments) -> GridColumn:
 
     if not target.choices:  # elsewhere the level says the same
         shown = Medium.RECORDS | Medium.RULES
-        return GridColumn("answer", target.answer_title, target.level_kind, answer, shown=shown)
+        yield GridColumn("answer", target.answer_title, target.level_kind, answer, shown=shown)
+        return
     codes = tree.predicted_class[tree.segment_ids]
-    best = "The class that pays best" if tree.policy.payoffs else "The likeliest class"
-    return GridColumn(
+    best = "The likeliest class" if tree.classes else "The group that does better"
+    best = "What pays best" if tree.policy.payoffs else best
+    yield GridColumn("answer", target.answer_title, WORDS, answer, shown=Medium.USUAL & ~FOR_PEOPLE)
+    yield GridColumn(
         "answer",
         target.answer_title,
         WORDS,
-        answer,
-        tip=f"{best}, by the {'expected' if tree.answers_by_expectation else 'observed'} rates",
-        subline=_answer_remarks(segments) if tree.classes else None,
-        ranks=np.argsort(target.field.display_order())[codes] if tree.classes else codes,
+        lambda place: segments.node(place).answer_text,
+        tip=f"{best}, by the {'expected' if tree.answers_by_expectation else 'observed'} figures",
+        shown=FOR_PEOPLE,
+        subline=_answer_remarks(segments),
+        ranks=np.argsort(target.class_order)[codes] if tree.classes else codes,
     )
 
 
@@ -165,9 +171,10 @@ def _answer_remarks(segments: Segments) -> Subline:
     def remark(place: int) -> str:
         if segments.node(place).id in tree.policy.answers:
             return "by hand"
+        if len(tree.classes) <= 2 or shows_all_classes(tree) or tree.target.terms.action:
+            return ""
         accuracy = segments.leading.accuracy[place]
-        is_untold = len(tree.classes) > 2 and not shows_all_classes(tree)
-        return rate_text(accuracy) if is_untold and not np.isnan(accuracy) else ""
+        return "" if np.isnan(accuracy) else rate_text(accuracy)
 
     return Subline(remark)
 
@@ -267,7 +274,13 @@ def _expected_for_programs(segments: Segments) -> Iterator[GridColumn]:
     title = f"Expected {tree.target.level_name}"
     yield GridColumn("expected", title, tree.target.level_kind, expected.rate, shown=shown)
     if tree.policy.payoffs:
-        yield GridColumn("expected_payoff", "Expected payoff", MONEY, expected.payoff, shown=shown)
+        yield GridColumn(
+            "expected_payoff",
+            "Expected payoff",
+            tree.target.terms.kind,
+            expected.payoff,
+            shown=shown,
+        )
 
 
 def _level_in_words(tree: Tree) -> str:
@@ -287,7 +300,8 @@ def _gains_of(segments: Segments, figures: Figures) -> Iterator[GridColumn]:
     shown = Medium.RECORDS | (Medium.WINDOW | Medium.COMMAND).only_if(figures.has_gains)
     if not target.choices:
         tip = f"The segment's share of the sum of {target.subject}"
-        yield GridColumn("share_of_total", "Share of total", SHARE, figures.hit_share, tip, shown)
+        where = Medium.RECORDS if target.totals_are_sums else shown  # which shows the sum itself
+        yield GridColumn("share_of_total", "Share of total", SHARE, figures.hit_share, tip, where)
     of_a_class = (Medium.HANDOUTS | Medium.RULES_SHEET).only_if(target.classes)
     yield GridColumn(
         "lift",
@@ -295,7 +309,7 @@ def _gains_of(segments: Segments, figures: Figures) -> Iterator[GridColumn]:
         FACTOR.phrased("{}×"),
         figures.lift,
         tip=f"The {level} over that of all rows",
-        shown=shown | Medium.SCORING_SHEET | of_a_class,
+        shown=shown | Medium.SCORING_SHEET.only_if(not target.is_a_difference) | of_a_class,
         titles={Medium.RULES_SHEET: f"Lift of {target.name_of_interest}"},
     )
     rows = segments.cumulative(figures.share)
@@ -332,7 +346,9 @@ def _payoff(segments: Segments) -> Iterator[GridColumn]:
     if held:
         other, title, meaning = held.payoff, segments.holdout_name, "over those held out"
     elif leading.is_expected:
-        is_other = tree.predicted_class[tree.segment_ids, None] != np.arange(len(tree.classes))
+        is_other = tree.predicted_class[tree.segment_ids, None] != np.arange(
+            len(tree.target.choices)
+        )
         other = leading.payoff_by_answer.max(axis=1, where=is_other, initial=-np.inf)
         title, meaning = "otherwise", "what the best other answer would earn"
     else:
@@ -341,15 +357,17 @@ def _payoff(segments: Segments) -> Iterator[GridColumn]:
     yield GridColumn(
         "payoff",
         "Payoff",
-        MONEY,
+        tree.target.terms.kind,
         leading.payoff,
         tip=f"What the segment's answer {worth}, and below, {meaning}",
         shown=FOR_PEOPLE,
         titles={Medium.COMMAND | Medium.HANDOUTS: "Expected payoff"} if leading.is_expected else {},
-        subline=Subline(lambda place: money_text(other[place]), title),
+        subline=Subline(lambda place: tree.target.terms.text(other[place]), title),
     )
     for_programs = Medium.RECORDS | Medium.SHEETS
-    yield GridColumn("payoff", "Payoff", MONEY, segments.training.payoff, shown=for_programs)
+    yield GridColumn(
+        "payoff", "Payoff", tree.target.terms.kind, segments.training.payoff, shown=for_programs
+    )
 
 
 def _holdout(segments: Segments) -> Iterator[GridColumn]:
@@ -373,7 +391,9 @@ def _holdout(segments: Segments) -> Iterator[GridColumn]:
         title = f"{name} right"
         yield GridColumn("holdout_accuracy", title, SHARE, held.accuracy, shown=Medium.HANDOUTS)
     if tree.policy.payoffs:
-        yield GridColumn("holdout_payoff", f"{name} payoff", MONEY, held.payoff, shown=in_detail)
+        yield GridColumn(
+            "holdout_payoff", f"{name} payoff", tree.target.terms.kind, held.payoff, shown=in_detail
+        )
 
 
 def _then_and_now(segments: Segments) -> Iterator[GridColumn]:
@@ -437,7 +457,9 @@ def _at_one_time(
     )
     if figures.tree.policy.payoffs:
         payoff = np.where(has_outcomes, figures.payoff, np.nan)
-        yield GridColumn(f"{prefix}_payoff", f"Payoff {word}", MONEY, payoff, shown=Medium.RECORDS)
+        yield GridColumn(
+            f"{prefix}_payoff", f"Payoff {word}", target.terms.kind, payoff, shown=Medium.RECORDS
+        )
 
 
 def _shifts(has_moved: Flags, change: Floats) -> Longs:

@@ -16,6 +16,8 @@ HEADROOM = 0.08  # of the profit's range, above its peak
 def gains_plot(segments: Segments, unseen: Ranking | None = None) -> Plot:
     """Without a hold-out, `unseen` stands beside the leading figures."""
     target, leading, held = segments.tree.target, segments.leading, segments.holdout
+    if target.is_a_difference:
+        return _added_plot(segments)
     if not leading.has_gains:
         return Plot(message=f"{target.subject} adds up to no total of which to show shares.")
     line, *dots = _leading_series(segments, *gains_curve(segments, leading))
@@ -25,8 +27,27 @@ def gains_plot(segments: Segments, unseen: Ranking | None = None) -> Plot:
     elif unseen:
         series.append(Series(*unseen.gains, Ink.MUTED, "when unseen"))
     found = f"{target.subject} found" if target.classes else f"Share of {target.whole}"
-    across = share_axis(f"Rows, from the highest {target.level_name} down")
+    across = share_axis(f"Rows, {segments.order_text}")
     return Plot([*series, *dots], across, share_axis(found), title="Gains")
+
+
+def _added_plot(segments: Segments) -> Plot:
+    """What treating down to each segment adds, on as many rows."""
+    leading, held = segments.leading, segments.holdout
+    size = leading.known.sum()
+
+    def curve(figures: Figures) -> tuple[Floats, Floats]:
+        shares = figures.known / figures.known.sum()
+        added = figures.hits * size / figures.known.sum()
+        return _running(segments, shares), _running(segments, added)
+
+    shares, added = curve(leading)
+    series = [Series(shares[[0, -1]], added[[0, -1]], Ink.EDGE, "at random", "dashed")]
+    series += _leading_series(segments, shares, added)
+    if held:
+        series.append(Series(*curve(held), Ink.MUTED, f"{segments.holdout_name}, scaled up"))
+    across = share_axis(f"Rows treated, {segments.order_text}")
+    return Plot(series, across, Axis("Added in all", money_text), title="Gains")
 
 
 def profit_plot(segments: Segments) -> Plot:
@@ -44,8 +65,10 @@ def profit_plot(segments: Segments) -> Plot:
     series.append(_stop(segments))
     heights = np.concatenate([each.y for each in series])
     limits = heights.min(), heights.max() + HEADROOM * np.ptp(heights)
-    across = share_axis(f"Rows answered {tree.target.subject}, highest rate first")
-    return Plot(series, across, Axis("Total payoff", money_text, limits), title="Profit")
+    target = tree.target
+    answer = target.choice_text(target.acting_choice or 0)
+    across = share_axis(f"Rows answered {answer}, {segments.order_text}")
+    return Plot(series, across, Axis("Total payoff", target.terms.text, limits), title="Profit")
 
 
 def gains_curve(segments: Segments, figures: Figures) -> tuple[Floats, Floats]:
@@ -59,7 +82,7 @@ def profit_curve(segments: Segments, figures: Figures) -> tuple[Floats, Floats]:
 
     The remaining segments get the best of the other answers.
     """
-    taken = segments.tree.target.class_of_interest or 0
+    taken = segments.tree.target.acting_choice or 0
     others = segments.leading.payoff_by_answer.copy()
     others[:, taken] = -np.inf
     payoffs = figures.payoff_by_answer / figures.known.sum()
@@ -80,8 +103,7 @@ def _leading_series(segments: Segments, x: Floats, y: Floats) -> list[Series]:
 
 def _stop(segments: Segments) -> Series:
     tree, leading = segments.tree, segments.leading
-    is_taken = tree.predicted_class[tree.segment_ids] == tree.target.class_of_interest
-    share, payoff = leading.share[is_taken].sum(), leading.payoff.sum()
+    share, payoff = leading.share[segments.is_acted_on].sum(), leading.payoff.sum()
     pays = "should pay" if leading.is_expected else "pays"
-    name = f"the tree stops at {rate_text(share)}, and {pays} {money_text(payoff)}"
+    name = f"the tree stops at {rate_text(share)}, and {pays} {tree.target.terms.text(payoff)}"
     return Series(np.array([share]), np.array([payoff]), Ink.TEXT, name, "ring")

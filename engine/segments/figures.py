@@ -6,8 +6,14 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from engine.data.formulas.derived import Inputs
+from engine.data.table import Table
 from engine.kernels.arrays import FloatGrid, Floats, Longs
-from engine.model.prediction import tally
+from engine.learning.dataset import Sample
+from engine.learning.row_figures import TableRows, columns_of, figures_from
+from engine.model.money import lead_of_acting, payoff_by_answer
+from engine.model.prediction import summed, tally
+from engine.model.row_figures import Measured, RowFigures
 from engine.model.tree import Tree
 from engine.progress import Progress
 from engine.statistics import ratio
@@ -22,10 +28,12 @@ class Figures:
 
     tree: Tree
     rows: Floats  # real cases
+    counts: FloatGrid  # of those that have a target, as `Tree.counts`
     weight: Floats  # of those, by their sampling weights
     totals: FloatGrid  # of those that have a target: as `Tree.totals`, without class weights
     effective: Floats  # Kish's size of those
     is_expected: bool = False  # `totals` are what as many new rows should come to
+    own_figures: RowFigures | None = None  # of formulas, if these are not the training rows
 
     @property
     def share(self) -> Floats:
@@ -57,8 +65,9 @@ class Figures:
 
     @property
     def has_gains(self) -> bool:
-        """Shares of a total make no sense where it is 0, or its parts differ in sign."""
-        return bool(self.hits.any() and (self.hits >= 0).all())
+        """Shares of a total make no sense where it is 0, or its parts may differ in sign."""
+        can_have = not self.tree.target.is_a_difference
+        return bool(can_have and self.hits.any() and (self.hits >= 0).all())
 
     @property
     def lift(self) -> Floats:
@@ -93,7 +102,16 @@ class Figures:
 
     @cached_property
     def payoff_by_answer(self) -> FloatGrid:
-        return self.totals @ np.array(self.tree.policy.payoffs)
+        return payoff_by_answer(self.tree, self.totals, self.tree.segment_ids, self.own_figures)
+
+    @property
+    def measures(self) -> list[Measured]:
+        figures, ids = self.own_figures or self.tree.policy.figures, self.tree.segment_ids
+        return [each._replace(values=each.values[ids]) for each in figures.measures]
+
+    @property
+    def lead_of_acting(self) -> Floats:
+        return lead_of_acting(self.payoff_by_answer, self.tree.target.acting_choice or 0)
 
     @cached_property
     def payoff(self) -> Floats:
@@ -110,7 +128,9 @@ def training_figures(tree: Tree) -> Figures:
     ids = tree.segment_ids
     totals = tree.real_totals[ids]
     weight = tree.target.weight(totals)
-    return Figures(tree, tree.row_counts[ids], weight, totals, tree.effective_rows[ids])
+    return Figures(
+        tree, tree.row_counts[ids], tree.counts[ids], weight, totals, tree.effective_rows[ids]
+    )
 
 
 def expected_figures(tree: Tree) -> Figures:
@@ -124,19 +144,41 @@ def figures_of(
     outcomes: Floats,
     rows: Longs,
     amounts: tuple[Floats | None, Floats | None],
+    inputs: Inputs,
     progress: Progress,
+    unit: float | None = None,
 ) -> Figures:
-    """`columns` are the tree's tested ones; `amounts` are each row's count and its weight."""
+    """`columns` are the tree's tested ones, and `inputs` those that its formulas may read.
+
+    `amounts` are each row's count and its weight. The weights are divided by `unit`, which is by
+    default their average.
+    """
     counts, weights = (np.ones(len(rows)) if each is None else each[rows] for each in amounts)
+    some = TableRows(inputs, columns, rows, counts * weights, outcomes[rows])
+    own = figures_from(tree, tree.policy.figures.formulas, some, progress)
+    weights = weights / (unit or np.average(weights, weights=counts))
     ids, target = tree.segment_ids, tree.target
     known = counts * weights * target.is_known(outcomes[rows])
     tallied = partial(tally, tree, columns, rows, progress)
 
-    def summed(amounts: Floats) -> Floats:
-        return tallied(np.zeros(len(rows)), amounts)[ids, 0]
+    def sums(amounts: Floats) -> Floats:
+        return summed(tree, columns, rows, progress, amounts)[ids]
 
     filled = np.nan_to_num(outcomes[rows])
     totals = target.totals_by_node(tallied, filled, known, tree.estimates)[ids]
     weight = target.weight(totals)
-    effective = np.nan_to_num(ratio(weight**2, summed(known * weights)))
-    return Figures(tree, summed(counts), summed(counts * weights), totals, effective)
+    effective = np.nan_to_num(ratio(weight**2, sums(known * weights)))
+    cases = target.amounts(totals)
+    if amounts[1] is not None:
+        cases = target.amounts_by_node(tallied, filled, counts * (known > 0))[ids]
+    return Figures(
+        tree, sums(counts), cases, sums(counts * weights), totals, effective, own_figures=own
+    )
+
+
+def sample_figures(tree: Tree, sample: Sample, table: Table, progress: Progress) -> Figures:
+    """Of some rows of the tree's own table."""
+    dataset, unit = sample.dataset, sample.dataset.weight_unit
+    amounts = dataset.counts, None if dataset.weights is None else dataset.weights * unit
+    tested, inputs = sample.columns(tree.tested_columns), columns_of(table)
+    return figures_of(tree, tested, dataset.outcomes, sample.rows, amounts, inputs, progress, unit)

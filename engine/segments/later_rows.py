@@ -12,12 +12,15 @@ from engine.data.typing.values import recode
 from engine.data.words import find_name
 from engine.errors import UserError
 from engine.kernels.arrays import Flags, Floats
-from engine.learning.amounts import rows_with_amounts
+from engine.learning.amounts import rows_with_raw_amounts
 from engine.learning.clustering import clustering_of
 from engine.learning.fitting import training_sample
+from engine.learning.outcomes import by_row
+from engine.learning.row_figures import columns_of
 from engine.learning.spec import TreeSpec
 from engine.learning.study import Study
 from engine.messages import Message, say
+from engine.model.row_figures import NO_FIGURES
 from engine.model.tree import Tree
 from engine.notices import Notice
 from engine.progress import Progress
@@ -61,10 +64,15 @@ def with_later(
     if needs_outcome and (count := np.sum(lacks_outcome := in_use & ~has_outcome)):
         name = tree.target.name
         message = say("later.no_outcome", count=count, rows=_rows(lacks_outcome), name=name)
+        if tree.target.totals_are_sums:
+            names = [field.name for field in tree.target.fields]
+            message = say("later.no_pair", count=count, rows=_rows(lacks_outcome), names=names)
         notices.append(_urgent(message))
         in_use = has_outcome
     rows, counts, weights = lineup.rows_with_amounts(in_use)
-    later = figures_of(tree, values, truth, rows, (counts, weights), progress)
+    inputs = lineup.formula_inputs()
+    later = figures_of(tree, values, truth, rows, (counts, weights), inputs, progress)
+    notices += _on_what_it_lacks(tree, later)
     earlier = _whole_table(study, tree, needs_outcome, progress) if study else None
     # Without the rows, all that is known of the customers is how far their outcomes repeat.
     rows_each = tree.recipe.repeats
@@ -112,11 +120,23 @@ def _whole_table(
     table = study.table
     truth = _own_outcomes(study)
     in_use = table.included & tree.target.is_known(truth) if needs_outcome else table.included
-    rows, counts, weights = rows_with_amounts(table, in_use, *study.spec.amounts(table))
+    rows, counts, weights = rows_with_raw_amounts(table, in_use, *study.spec.amounts(table))
     if len(rows) == len(study.fit.training_rows) and not len(study.fit.holdout_rows):
         return None
+    if factors := tree.grounds.class_factors:
+        weights = by_row(factors, truth) * (1 if weights is None else weights)
     values = [table.values_as(tree.features[position]) for position in tree.tested_columns]
-    return figures_of(tree, values, truth, rows, (counts, weights), progress)
+    return figures_of(tree, values, truth, rows, (counts, weights), columns_of(table), progress)
+
+
+def _on_what_it_lacks(tree: Tree, later: Figures) -> Iterator[Notice]:
+    own, found = tree.policy.figures, later.own_figures or NO_FIGURES
+    if names := [each.name for each in own.measures if not found.measure(each.name)]:
+        yield Notice(say("later.no_measures", names=names))
+    if amounts := [text for text in own.amounts if text not in found.amounts]:
+        yield _urgent(say("later.usual_amounts", amounts=amounts))
+    if rate := tree.grounds.base_rate:
+        yield _urgent(say("later.not_scaled", share=rate.share_text))
 
 
 def _unlearnt(study: Study, table: Table, in_use: Flags) -> Iterator[Message]:

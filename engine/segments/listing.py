@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels.arrays import Floats, Longs
+from engine.kernels.arrays import Flags, Floats, Longs
 from engine.learning.fitting import parts_of
 from engine.learning.study import Study
 from engine.model.node import Node
@@ -15,7 +15,8 @@ from engine.model.tree import Tree
 from engine.notices import Notice
 from engine.progress import Progress
 from engine.segments.drift import Drift, drift_between
-from engine.segments.figures import Figures, expected_figures, figures_of, training_figures
+from engine.segments.figures import Figures, expected_figures, sample_figures, training_figures
+from engine.statistics import ratio
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +57,23 @@ class Segments:
 
     @cached_property
     def order(self) -> Longs:
-        """The places from the highest rate down."""
-        return self.sorted_by(self.leading.rate, descending=True)
+        """The places from the highest rate down; where amounts differ, from the best paying."""
+        leading = self.leading
+        if self.tree.policy.varying:
+            return self.sorted_by(ratio(leading.lead_of_acting, leading.known), descending=True)
+        return self.sorted_by(leading.rate, descending=True)
+
+    @property
+    def order_text(self) -> str:
+        is_by_money = self.tree.policy.varying
+        return (
+            "best paying first" if is_by_money else f"highest {self.tree.target.level_name} first"
+        )
+
+    @property
+    def is_acted_on(self) -> Flags:
+        tree = self.tree
+        return tree.predicted_class[tree.segment_ids] == tree.target.acting_choice
 
     def sorted_by(self, key: NDArray[Any], descending: bool) -> Longs:
         """Blanks go last. Among equals, the larger segment matters more."""
@@ -88,7 +104,5 @@ def segments_of(tree: Tree, study: Study | None, progress: Progress) -> Segments
     if study is None or not len(study.fit.holdout_rows):
         return segments
     held = parts_of(study.table, study.fit).test
-    columns, dataset = held.columns(tree.tested_columns), held.dataset
-    amounts = dataset.counts, dataset.weights
-    holdout = figures_of(tree, columns, dataset.outcomes, held.rows, amounts, progress)
+    holdout = sample_figures(tree, held, study.table, progress)
     return replace(segments, holdout=holdout, is_holdout_unseen=not study.fit.holdout_played_a_part)

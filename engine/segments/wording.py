@@ -7,7 +7,7 @@ import numpy as np
 from engine.kernels.arrays import Longs
 from engine.messages import say
 from engine.model.tree import Tree
-from engine.phrases import counted, money_text, percent, quoted, rate_text
+from engine.phrases import counted, percent, quoted, rate_text
 from engine.segments.listing import Segments
 from engine.statistics import ratio
 
@@ -31,7 +31,7 @@ def choice_sentence(segments: Segments, places: Longs) -> str:
         text += f" and {rate_text(figures.hit_share[places].sum())} of {tree.target.whole}"
     if tree.policy.payoffs:
         pays = "should pay" if figures.is_expected else "pays"
-        text += f", and {pays} {money_text(figures.payoff[places].sum())}"
+        text += f", and {pays} {tree.target.terms.text(figures.payoff[places].sum())}"
     return tree.grounds.with_weight(text + ".")
 
 
@@ -46,50 +46,56 @@ def overview_sentence(segments: Segments) -> str:
     count = counted(tree.leaf_count, "segment")
     if not tree.classes:
         level = tree.target.level_name
-        return tree.grounds.with_weight(f"{count}. The {level} of all {rows} is {rate}.")
+        of = "on" if tree.target.is_a_difference else "of"
+        return tree.grounds.with_weight(f"{count}. The {level} {of} all {rows} is {rate}.")
     return tree.grounds.with_weight(f"{count}. Of all {rows}, {rate} are {tree.target.subject}.")
 
 
 def taken_sentence(segments: Segments) -> str:
     """Where the class of interest is the answer."""
     tree, training = segments.tree, segments.training
-    is_taken = tree.predicted_class[tree.segment_ids] == tree.target.class_of_interest
-    is_taken &= training.rows > 0
+    is_taken = segments.is_acted_on & (training.rows > 0)
     share = rate_text(training.share[is_taken].sum())
     some = f"{is_taken.sum():,} of {counted(tree.leaf_count, 'segment')}"
-    return f"{tree.target.subject} is the answer in {some}, {share} of the rows."
+    answer = tree.target.choice_text(tree.target.acting_choice or 0)
+    return f"{answer} is the answer in {some}, {share} of the rows."
 
 
 def payoff_sentence(segments: Segments) -> str:
     tree, training = segments.tree, segments.training
-    totals, expected = training.payoff_by_answer.sum(axis=0), segments.expected.payoff.sum()
+    totals, expected = segments.leading.payoff_by_answer.sum(axis=0), segments.expected.payoff.sum()
+    money_text = tree.target.terms.text
     pays = f"On as many new rows that should pay {money_text(expected)}"
     if not tree.answers_by_expectation:
         observed = money_text(training.payoff.sum())
         pays = f"On the training rows that pays {observed} ({money_text(expected)} expected)"
-    always = f"{money_text(totals.max())} for always {quoted(tree.classes[totals.argmax()])}"
+    always = (
+        f"{money_text(totals.max())} for always {tree.target.choice_text(int(totals.argmax()))}"
+    )
     return f"{taken_sentence(segments)} {pays}, against {always}."
 
 
 def break_even_sentence(tree: Tree) -> str:
-    """Empty unless there are two classes, and payoffs."""
-    if len(tree.policy.payoffs) != 2 or tree.target.class_of_interest is None:
+    """Empty unless there are two answers, and the same payoffs for every row."""
+    target, policy = tree.target, tree.policy
+    if len(policy.payoffs) != 2 or policy.varying or (acting := target.acting_choice) is None:
         return ""
-    payoffs, class_of_interest, other = (
-        np.array(tree.policy.payoffs),
-        tree.target.class_of_interest,
-        1 - tree.target.class_of_interest,
-    )
-    gain, loss = (
-        payoffs[class_of_interest, class_of_interest] - payoffs[class_of_interest, other],
-        payoffs[other, other] - payoffs[other, class_of_interest],
-    )
+    payoffs, answer = np.array(policy.payoffs), target.choice_text(acting)
+    leads = payoffs[:, acting] - payoffs[:, 1 - acting]
+    if not tree.classes:
+        cost, value = -leads[0], leads[1]
+        side, limit = (
+            "above" if value > 0 else "below",
+            target.level_text(float(ratio(cost, value))),
+        )
+        return limit and f"Answering {answer} pays where the effect is {side} {limit}."
+    gain, loss = leads[acting], -leads[1 - acting]
     if gain * loss <= 0:
-        best = quoted(tree.classes[class_of_interest if gain - loss > 0 else other])
+        best = target.choice_text(acting if gain - loss > 0 else 1 - acting)
         return f"Answering {best} never pays less, whatever the row, so there is nothing to decide."
-    side, name = "more" if gain > 0 else "less", tree.target.subject
+    side = "more" if gain > 0 else "less"
     limit = percent(loss / (gain + loss), 1).replace(".0%", "%")
-    return f"Answering {name} pays where {side} than {limit} of the rows are {name}."
+    return f"Answering {answer} pays where {side} than {limit} of the rows are {target.subject}."
 
 
 def drift_sentences(segments: Segments) -> list[str]:
@@ -121,6 +127,8 @@ def drift_sentences(segments: Segments) -> list[str]:
         sentences.append(f"{overall}, which chance can explain.")
     if tree.policy.payoffs:
         both = segments.expected, now
-        old, new = (money_text(float(ratio(f.payoff.sum(), f.known.sum()))) for f in both)
+        old, new = (
+            tree.target.terms.text(float(ratio(f.payoff.sum(), f.known.sum()))) for f in both
+        )
         sentences.append(f"The payoff per row was expected to be {old}, and is {new}.")
     return sentences

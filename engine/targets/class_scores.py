@@ -13,7 +13,7 @@ from engine.results.plot import Ink, Plot, Series, diagonal, share_axis
 from engine.results.value_kinds import FINE_SHARE
 from engine.statistics import ranks_of, ratio
 from engine.targets.confusion import Confusion
-from engine.targets.payoffs import Payoffs
+from engine.targets.payoffs import NO_TERMS, MoneyTerms, RowPayoffs
 from engine.targets.ranking import Ranking, ranking_of
 from engine.targets.scores import Claims, Earnings, Score, ScoreCharts, Scores
 
@@ -30,7 +30,8 @@ class ClassScores(Scores):
     commonest: int  # among the training rows
     class_of_interest: int = 0
     probabilities: FloatGrid | None = None
-    payoffs: Payoffs = ()
+    payoffs: RowPayoffs | None = None
+    terms: MoneyTerms = NO_TERMS
     # The lengths of runs of rows, where each run's tree knew another time's level of risk.
     runs: tuple[int, ...] = ()
     has_class_weights: bool = False
@@ -83,16 +84,25 @@ class ClassScores(Scores):
     def earnings(self) -> Earnings | None:
         if not self.payoffs:
             return None
-        payoffs, tested = np.array(self.payoffs), self.tested
-        single = int(np.argmax(self._weighed.sum(axis=1) @ payoffs))
-        own, plain = payoffs[self.actual, self.predicted], payoffs[self.actual, single]
+        tested, answers = self.tested, range(len(self.classes))
+        single = int(np.argmax([tested.mean(self._paid(answer)) for answer in answers]))
+        own, plain = self._paid(self.predicted), self._paid(single)
         return Earnings(
             payoff=tested.mean(own),
             margin=tested.margin(own),
             baseline=tested.mean(plain),
             single_answer=single,
             beats_baseline=tested.is_clearly_positive(own - plain),
+            terms=self.terms,
         )
+
+    def _paid(self, answers: Any) -> Floats:
+        assert self.payoffs
+        return self.payoffs.of(self.actual, answers, len(self.actual))
+
+    def _single_answer(self, earnings: Earnings) -> str:
+        deed = self.terms.deed(earnings.single_answer == self.class_of_interest)
+        return quoted(deed) if deed else self._label(earnings.single_answer)
 
     @property
     def recall(self) -> Floats:
@@ -124,7 +134,7 @@ class ClassScores(Scores):
         shares = self.recall, self.precision, self.f1
         return Confusion(self.field, self.confusion, *shares, is_weighted=self.tested.is_weighted)
 
-    def judged_by(self, class_of_interest: int | None, payoffs: Payoffs) -> "ClassScores":
+    def judged_by(self, class_of_interest: int | None, payoffs: RowPayoffs | None) -> "ClassScores":
         return replace(self, class_of_interest=class_of_interest or 0, payoffs=payoffs)
 
     # For programs
@@ -164,7 +174,7 @@ class ClassScores(Scores):
 
     def value_of(self, key: str) -> float:
         if key == "payoff":
-            return self.tested.mean(np.array(self.payoffs)[self.actual, self.predicted])
+            return self.tested.mean(self._paid(self.predicted))
         if key == "auc":
             return ranking.auc if (ranking := self.ranking()) else 0.5
         return self.accuracy
@@ -237,7 +247,7 @@ class ClassScores(Scores):
         if not (earnings := self.earnings):
             return text
         payoff, margin, baseline = earnings.texts()
-        single = quoted(self.classes[earnings.single_answer])
+        single = self._single_answer(earnings)
         return f"Pays {payoff} ± {margin} a row; always {single} pays {baseline}.\n{text}"
 
     def claims(self, where: str, is_one_leaf: bool, varies_its_answer: bool) -> Claims:
@@ -246,7 +256,7 @@ class ClassScores(Scores):
             payoff, margin, baseline = earnings.texts()
             sentence = (
                 f"Pays {payoff} a row {where} (± {margin}), "
-                f"against {baseline} for always answering {self._label(earnings.single_answer)}."
+                f"against {baseline} for always answering {self._single_answer(earnings)}."
             )
             return Claims([sentence], earnings.beats_baseline, "payoff")
         is_lopsided = self.baseline > LOPSIDED
@@ -286,7 +296,7 @@ class ClassScores(Scores):
     def truth_text(self, rows: str) -> str:
         if earnings := self.earnings:
             payoff, _, baseline = earnings.texts()
-            single = quoted(self.classes[earnings.single_answer])
+            single = self._single_answer(earnings)
             return f"Pays {payoff} a row on {rows}. Always {single} pays {baseline}."
         single = quoted(self.classes[self.commonest])
         text = (

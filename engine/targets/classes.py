@@ -14,7 +14,7 @@ from engine.statistics import proportion_p_values, ratio, shares_of, wilson_inte
 from engine.targets.class_of_interest import guess_class_of_interest
 from engine.targets.class_scores import ClassScores
 from engine.targets.impurity import entropy, gini
-from engine.targets.payoffs import Payoffs, scaled_payoffs
+from engine.targets.payoffs import Payoffs, RowPayoffs, scaled_payoffs
 from engine.targets.scores import TestedRows
 from engine.targets.target import LevelScale, NodeFigures, Risk, Tally, Target
 
@@ -178,7 +178,7 @@ class Classes(Target):
 
     # Scores
 
-    def scores(self, tested: TestedRows, payoffs: Payoffs = ()) -> ClassScores:
+    def scores(self, tested: TestedRows, payoffs: RowPayoffs | None = None) -> ClassScores:
         training = np.round(tested.training_totals.sum(axis=0), 6)  # so that ties are ties
         return ClassScores(
             field=self.field,
@@ -189,6 +189,7 @@ class Classes(Target):
             class_of_interest=self.class_of_interest,
             probabilities=tested.estimates,
             payoffs=payoffs,
+            terms=self.terms,
             runs=tested.fold_sizes if tested.is_by_time else (),
             has_class_weights=self.has_class_weights,
         )

@@ -1,12 +1,16 @@
 """How mixed some rows are: the one place where numpy works that out."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.kernels.arrays import FloatGrid, Floats
 from engine.statistics import shares_of
 
-BY_ENTROPY = "gain", "gain-ratio"  # the other criteria go by squares
+BY_ENTROPY = "gain", "gain-ratio"
+BY_DEVIANCE = "poisson"  # the other criteria go by squares
+OF_NUMBERS = "squared-error", "effect", BY_DEVIANCE
 
 
 def purity(sums: NDArray[np.floating], weight: FloatGrid | float, criterion: str) -> FloatGrid:
@@ -16,6 +20,8 @@ def purity(sums: NDArray[np.floating], weight: FloatGrid | float, criterion: str
     `sums` has the weight of each class, or one entry: a number's weighted sum. Each entry adds its
     own term. `weight` is that of all the rows, and above 0. Entropy is in bits.
     """
+    if criterion == BY_DEVIANCE:
+        return 2 * math.log(2) * purity(sums, weight, BY_ENTROPY[0])
     if criterion in BY_ENTROPY:
         return (sums * np.log2(np.where(sums > 0, sums / weight, 1))).sum(axis=0)
     return np.asarray(np.einsum("i...,i...->...", sums, sums) / weight)
@@ -24,7 +30,7 @@ def purity(sums: NDArray[np.floating], weight: FloatGrid | float, criterion: str
 def running_purity(targets: Floats, weights: Floats, criterion: str) -> Floats:
     """The `purity` of the first row, of the first two, and so on."""
     total = np.cumsum(weights)
-    if criterion == "squared-error":
+    if criterion in OF_NUMBERS:
         return purity(np.cumsum(weights * targets)[None], total, criterion)
     # A row changes only its own class's term, so the cost doesn't grow with the classes.
     order = np.argsort(targets.astype(np.int16), kind="stable")

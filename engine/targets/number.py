@@ -11,7 +11,7 @@ from engine.phrases import counted, figure, in_digits, quoted
 from engine.results.grid import GridColumn, Medium
 from engine.statistics import ratio, student_95
 from engine.targets.number_scores import NumberScores
-from engine.targets.payoffs import Payoffs
+from engine.targets.payoffs import RowPayoffs
 from engine.targets.scores import TestedRows
 from engine.targets.target import NodeFigures, Risk, Tally, Target
 
@@ -105,7 +105,9 @@ class Number(Target):
         freedom = np.where(effective_rows >= 2, effective_rows - 1, 0)
         return np.sqrt(ratio(self.impurity(totals) * effective_rows, freedom))
 
-    def segment_columns(self, totals: FloatGrid, effective_rows: Floats) -> list[GridColumn]:
+    def segment_columns(
+        self, totals: FloatGrid, counts: FloatGrid, effective_rows: Floats
+    ) -> list[GridColumn]:
         spread = GridColumn(
             "spread",
             "Spread",
@@ -134,7 +136,7 @@ class Number(Target):
 
     # Scores
 
-    def scores(self, tested: TestedRows, payoffs: Payoffs = ()) -> NumberScores:
+    def scores(self, tested: TestedRows, payoffs: RowPayoffs | None = None) -> NumberScores:
         return NumberScores(
             field=self.field,
             actual=tested.actual,

@@ -9,14 +9,14 @@ import numpy as np
 from engine.kernels.arrays import Floats
 from engine.results.plot import Axis, Ink, Plot, Series, diagonal
 from engine.statistics import ranks_of
-from engine.targets.scores import Claims, Score, ScoreCharts, Scores
+from engine.targets.ranking import running_sums
+from engine.targets.scores import SURE_RANKING, Claims, Score, ScoreCharts, Scores
 
 MISS = "Miss (RMSE)"
 # Times the median miss, from which the RMSE is not typical. Bell-shaped misses give 1.5.
 LOPSIDED = 2.5
 MOSTLY_EXPLAINED = 0.5  # an R², above which it goes without saying that the rows are ranked
 TOP = 0.1  # the share of the rows with the highest answers
-SURE_RANKING = 2.0  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +54,8 @@ class NumberScores(Scores):
     @cached_property
     def top_mean(self) -> float:
         """Of the true values, in the tenth of the rows with the highest answers."""
-        weights, place = self.tested.weights, np.unique(-self._above_guess, return_inverse=True)[1]
-        taken, found = (
-            np.append(0, np.cumsum(np.bincount(place, each))) / weights.sum()
-            for each in (weights, weights * self.actual)
-        )
+        shares = self.tested.weights / self.tested.weights.sum()
+        taken, found = running_sums(self._above_guess, shares, shares * self.actual)
         return float(np.interp(TOP, taken, found)) / TOP
 
     @property

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.kernels.arrays import Flags, Floats
+from engine.kernels.arrays import Flags, Floats, Longs
 from engine.targets.test_weights import TestWeights
 
 
@@ -36,12 +36,21 @@ class Ranking:
         return float(np.interp(share, *self.gains)) / share
 
 
+def running_sums(keys: Floats, *amounts: Floats) -> tuple[Floats, ...]:
+    """Of each amount, from 0 and then from the highest key down. Equal keys make one step."""
+    _, place = np.unique(-keys, return_inverse=True)
+    return tuple(_running(place, each) for each in amounts)
+
+
+def _running(place: Longs, amounts: Floats) -> Floats:
+    return np.append(0, np.cumsum(np.bincount(place, amounts)))
+
+
 def ranking_of(chances: Floats, hits: Flags, tested: TestWeights) -> Ranking:
     """The rows include both hits and others."""
     weights = tested.weights
     _, place = np.unique(-chances, return_inverse=True)
-    found = np.append(0, np.cumsum(np.bincount(place, weights * hits)))
-    passed = np.append(0, np.cumsum(np.bincount(place, weights * ~hits)))
+    found, passed = _running(place, weights * hits), _running(place, weights * ~hits)
     # DeLong's: what each row adds to the AUC is the share of the other kind that it outranks.
     outranks = 1 - (passed[place] + passed[place + 1]) / 2 / passed[-1]
     outranked = (found[place] + found[place + 1]) / 2 / found[-1]

@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 
 from engine.data.field import Field
 from engine.kernels.arrays import FloatGrid, Floats
-from engine.phrases import money_text
+from engine.messages import Message
 from engine.results.grid import Grid, GridColumn
 from engine.results.plot import Plot
 from engine.results.value_kinds import PLAIN
 from engine.targets.confusion import Confusion
-from engine.targets.payoffs import Payoffs
+from engine.targets.payoffs import MoneyTerms, RowPayoffs
 from engine.targets.ranking import Ranking
 from engine.targets.test_weights import TestWeights
+
+SURE_RANKING = 2.0  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +44,13 @@ class Earnings:
     baseline: float  # of always giving `single_answer`
     single_answer: int
     beats_baseline: bool
+    terms: MoneyTerms
 
     def text_of(self, amount: float) -> str:
         """To as many decimals as the margin deserves."""
         size = self.margin or abs(self.payoff) / 10 or 1
         decimals = 0 if size >= 100 else min(max(2, -math.floor(math.log10(size))), 9)
-        return money_text(amount, decimals=decimals)
+        return self.terms.text(amount, decimals=decimals)
 
     def texts(self) -> list[str]:
         """The payoff, its margin and the baseline."""
@@ -86,6 +89,7 @@ class Claims(NamedTuple):
     sentences: list[str]
     is_useful: bool  # clearly better than guessing at that thing
     figure: str  # the key of its `Score`
+    doubt: Message | None = None  # what it means that it is not, if not the usual
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +133,7 @@ class Scores(ABC):
         """Where answers are right or wrong."""
         return None
 
-    def judged_by(self, class_of_interest: int | None, payoffs: Payoffs) -> "Scores":
+    def judged_by(self, class_of_interest: int | None, payoffs: RowPayoffs | None) -> "Scores":
         """With those of another tree, so as to be compared with it."""
         return self
 

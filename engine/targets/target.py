@@ -1,10 +1,10 @@
-"""What every kind of target can be asked. `classes.py` and `number.py` are the kinds."""
+"""What every kind of target can be asked. `kinds.py` lists them."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from typing import Any, ClassVar, NamedTuple
 
@@ -12,11 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.data.field import Field
-from engine.kernels.arrays import Flags, FloatGrid, Floats, Longs
+from engine.errors import UserError
+from engine.kernels.arrays import Flags, FloatGrid, Floats, Ints, Longs
+from engine.phrases import listed, quoted
 from engine.results.grid import GridColumn
 from engine.results.value_kinds import ValueKind
 from engine.statistics import ratio
-from engine.targets.payoffs import Payoffs
+from engine.targets.payoffs import NO_TERMS, MoneyTerms, Payoffs, RowPayoffs, class_code
 from engine.targets.scores import Scores, TestedRows
 
 LEAST_LEFT = 1e-300  # of a variance, so that an exact split has a logarithm
@@ -31,6 +33,21 @@ class Risk(StrEnum):
     ERRORS = "errors"
     PROBABILITIES = "probabilities"  # the Brier score
     SQUARED_ERROR = "squared error"
+    OWN_LOSS = "loss"  # see `Target.loss_at`
+
+
+class Splits(NamedTuple):
+    """The totals of some nodes, and of their branches one node after another."""
+
+    wholes: FloatGrid
+    branches: FloatGrid
+    counts: Ints  # of each node's branches
+
+    def summed(self, by_branch: Floats) -> Floats:
+        return np.add.reduceat(by_branch, np.cumsum(self.counts) - self.counts, dtype=float)
+
+    def each(self, by_node: Floats) -> Floats:
+        return np.repeat(by_node, self.counts)
 
 
 class LevelScale(NamedTuple):
@@ -63,6 +80,8 @@ class Target(ABC):
     """
 
     field: Field
+    _: KW_ONLY
+    terms: MoneyTerms = NO_TERMS
 
     level_name: ClassVar[str]
     criteria: ClassVar[tuple[str, ...]]  # that can score its splits; the first gives the "gain"
@@ -72,6 +91,10 @@ class Target(ABC):
     estimate_risk: ClassVar[Risk]  # of its estimates
     level_limits: ClassVar[tuple[float, float]] = -np.inf, np.inf
     certainty_name: ClassVar[str] = "probability"  # of the figure that is given with a choice
+    methods: ClassVar[tuple[str, ...]] = ()  # that can grow its trees; none for all
+    kind_name: ClassVar[str] = ""  # for saying which can't, as in "a treatment"
+    totals_are_sums: ClassVar[bool] = False  # over rows with two columns each; see `summed.py`
+    is_a_difference: ClassVar[bool] = False  # so its level may be below 0, and 0 means nothing
 
     @property
     def name(self) -> str:
@@ -96,6 +119,32 @@ class Target(ABC):
         is_blank = np.isnan(outcomes)
         return np.asarray(~(is_blank.any(axis=1) if is_blank.ndim > 1 else is_blank))
 
+    def as_seen_in(self, outcomes: Floats, weights: Floats) -> Target:
+        """With what it must know of all the rows in use, before any totals are made."""
+        return self
+
+    # Growers part rows by one value each: a class, or a number
+
+    def split_values(self, outcomes: Floats) -> Floats:
+        return outcomes
+
+    def split_factors(self, outcomes: Floats) -> Floats | None:
+        """What each row's weight is multiplied by, where it goes with that value."""
+        return None
+
+    def contrasts(self, outcomes: Floats) -> Floats | None:
+        """Where that value is the distance of the first outcome from its mean, times these."""
+        return None
+
+    def split_weight(self, totals: FloatGrid | Floats) -> Floats:
+        """The sum of those weights."""
+        return self.weight(totals)
+
+    @property
+    def fewest_rows(self) -> float:
+        """That a leaf needs to have a level worth reading."""
+        return 0
+
     # Totals
 
     @property
@@ -113,6 +162,10 @@ class Target(ABC):
         self, tally: Tally, values: Floats, weights: Floats, estimates: FloatGrid
     ) -> FloatGrid:
         """The totals of the rows that reach each node of a tree with these `estimates`."""
+
+    def amounts_by_node(self, tally: Tally, values: Floats, weights: Floats) -> FloatGrid:
+        """Likewise, only their `amounts`."""
+        return self.amounts(tally(values, weights)).copy()
 
     @abstractmethod
     def tally_centres(self, estimates: FloatGrid) -> Floats:
@@ -142,9 +195,13 @@ class Target(ABC):
     def loss(self, totals: FloatGrid | Floats, criterion: str | None = None) -> Floats:
         return self.impurity(totals, criterion) * self.weight(totals)
 
+    def loss_at(self, totals: FloatGrid, estimates: FloatGrid) -> Floats:
+        """Of rows that get these estimates, where its risk is `Risk.OWN_LOSS`."""
+        raise NotImplementedError
+
     def gain(self, branches: FloatGrid, criterion: str | None = None) -> float:
         """The fall in impurity from the pooled branches to the separate ones."""
-        after = self.loss(branches, criterion).sum() / self.weight(branches).sum()
+        after = self.loss(branches, criterion).sum() / self.split_weight(branches).sum()
         return max(0.0, float(self.impurity(self.pooled(branches), criterion) - after))
 
     def is_mixed(self, totals: FloatGrid | Floats) -> Flags:
@@ -161,6 +218,13 @@ class Target(ABC):
         """Per unit of weight: what `chi_square` compares."""
         return self.variance(totals)
 
+    def chi_square_of(self, splits: Splits, rows: Floats) -> Floats:
+        """How far each node's branches differ, were its rows so many independent ones."""
+        wholes = np.maximum(self.weight(splits.wholes), LEAST_LEFT)
+        shares = self.weight(splits.branches) / splits.each(wholes)
+        after = splits.summed(shares * self.deviance(splits.branches))
+        return self.chi_square(self.deviance(splits.wholes), after, rows)
+
     def chi_square(self, before: Floats, after: Floats, rows: Floats) -> Floats:
         """The likelihood-ratio statistic of splits, from the `deviance` of so many rows."""
         left = np.nan_to_num(ratio(after, before), nan=1)
@@ -175,6 +239,9 @@ class Target(ABC):
     @abstractmethod
     def estimates(self, totals: FloatGrid) -> FloatGrid:
         """Of each node's own rows alone."""
+
+    def has_estimates(self, totals: FloatGrid) -> Flags:
+        return self.weight(totals) > 0
 
     @abstractmethod
     def totals_at(self, estimates: FloatGrid, totals: FloatGrid) -> FloatGrid:
@@ -207,11 +274,54 @@ class Target(ABC):
     def plain_answers(self, answers: Floats) -> NDArray[Any]:
         return np.array(self.choices, object)[answers.astype(np.int64)] if self.choices else answers
 
+    # Money, where there are choices. A payoff is for one part of some rows, and one answer
+
+    @property
+    def acting_choice(self) -> int | None:
+        """The answer that means doing something."""
+        return self.class_of_interest
+
+    def paid_parts(self, totals: FloatGrid) -> FloatGrid:
+        """How much there is of each, such as the rows of each class."""
+        return totals
+
+    def paid_parts_of_rows(self, outcomes: Floats) -> list[Floats]:
+        """For each part, how far each row's own amount is one of its amounts."""
+        return [(outcomes == code).astype(float) for code in range(len(self.classes))]
+
+    def action_payoffs(self) -> tuple[list[int], int]:
+        """The parts that an action costs something for, and the one that it earns for."""
+        return list(range(len(self.classes))), self.class_of_interest or 0
+
+    def choice_named(self, name: str) -> int:
+        """Raises `UserError`, naming the choices, if it has no such one."""
+        if self.classes or not self.kind_name:
+            return class_code(self.field, name)
+        if name in self.choices:
+            return self.choices.index(name)
+        answers = (
+            listed([quoted(choice) for choice in self.choices], "or") if self.choices else "a rate"
+        )
+        raise UserError(f"With {self.kind_name}, the answer is {answers}, not {quoted(name)}.")
+
+    @property
+    def choice_order(self) -> list[int]:
+        return self.class_order or list(range(len(self.choices)))
+
+    def choice_text(self, choice: int) -> str:
+        """As it stands in a sentence."""
+        return quoted(self.answer_text(choice))
+
     # Classes, which most kinds lack
 
     @property
     def classes(self) -> tuple[str, ...]:
         return ()
+
+    @property
+    def class_order(self) -> list[int]:
+        """As they are listed."""
+        return self.field.display_order() if self.classes else []
 
     @property
     def class_weights(self) -> tuple[float, ...]:
@@ -237,6 +347,11 @@ class Target(ABC):
     @property
     def name_of_interest(self) -> str | None:
         return None if self.class_of_interest is None else self.classes[self.class_of_interest]
+
+    @property
+    def sought_name(self) -> str | None:
+        """The class that its level is about, whether or not it answers with classes."""
+        return self.name_of_interest
 
     @property
     def is_interest_chosen(self) -> bool:
@@ -275,8 +390,10 @@ class Target(ABC):
         """How far single rows lie from the level, where that says more than the level does."""
         return None
 
-    def segment_columns(self, totals: FloatGrid, effective_rows: Floats) -> list[GridColumn]:
-        """What this kind adds to the segment table, in every medium, after the level."""
+    def segment_columns(
+        self, totals: FloatGrid, counts: FloatGrid, effective_rows: Floats
+    ) -> list[GridColumn]:
+        """What this kind adds to the segment table, after the level. `counts` are real cases."""
         return []
 
     def level_scale(self, levels: Floats, overall: float) -> LevelScale:
@@ -285,7 +402,7 @@ class Target(ABC):
     # Scores
 
     @abstractmethod
-    def scores(self, tested: TestedRows, payoffs: Payoffs = ()) -> Scores: ...
+    def scores(self, tested: TestedRows, payoffs: RowPayoffs | None = None) -> Scores: ...
 
     # Words
 
@@ -298,6 +415,16 @@ class Target(ABC):
     @abstractmethod
     def whole(self) -> str:
         """What the hits add up to, as in "30% of the total"."""
+
+    @property
+    def outcome(self) -> str:
+        """What is counted, in quotes."""
+        return quoted(self.sought_name or self.title)
+
+    @property
+    def basis(self) -> str:
+        """A sentence on what the level is, unless that goes without saying."""
+        return ""
 
     @property
     def answer_title(self) -> str:
@@ -334,11 +461,18 @@ class Target(ABC):
     def range_text(self, low: float, high: float) -> str: ...
 
     def answer_text(self, answer: float) -> str:
-        return self.choices[int(answer)] if self.choices else self.level_text(answer)
+        """For people: “Call” or “Don't call”, where the action has a name."""
+        if not self.choices:
+            return self.level_text(answer)
+        return self.terms.deed(answer == self.acting_choice) or self.choices[int(answer)]
 
     @abstractmethod
     def gain_text(self, gain: float, extra_digits: int = 0) -> str:
         """A split's score, or an impurity."""
+
+    def leaf_lines(self, totals: Floats) -> list[str]:
+        """What a picture of levels says under one leaf's level, besides its rows."""
+        return []
 
     @abstractmethod
     def question_lines(self, totals: Floats, rows: float) -> list[str]:

@@ -5,13 +5,14 @@ import math
 from pathlib import Path
 
 from engine.kernels import compiler
-from tests.benchmarks import growing, window
+from tests.benchmarks import growing, kinds, window
 
 PARTS = {
     "everyday": lambda: window.everyday(arguments.table),
     "million": window.million,
     "cart": growing.beside_scikit_learn,
     "scaling": growing.scaling,
+    "kinds": kinds.beside_a_plain_target,
     "workbooks": window.workbooks,
     "exploring": window.exploring,
     "typing": window.typing,

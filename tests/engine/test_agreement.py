@@ -23,6 +23,8 @@ from tests.engine.exports.runners import by_duckdb, by_python, by_sqlite
 from tests.engine.mixed_projects import TYPES, mixed_project
 
 FIRST = int(os.environ.get("DTREE_SEED", 30))
+SEEDS = range(FIRST, FIRST + int(os.environ.get("DTREE_MIXES", 15)))
+KINDS = "exposure", "treatment"
 
 
 def triples(tree, labels, chances, segments):
@@ -32,9 +34,7 @@ def triples(tree, labels, chances, segments):
 
 def in_the_window(study):
     tree, found = study.tree, answers_for_rows(study, Progress())
-    labels = (
-        found.answers if not tree.target.choices else map(found.label, range(len(found.answers)))
-    )
+    labels = tree.target.plain_answers(found.answers)
     return triples(tree, [*labels], found.confidence, predict_table(tree, study.table).segments)
 
 
@@ -43,12 +43,14 @@ def as_typed(tree, study):
     for row in range(study.table.row_count):
         answer = classify_text(tree, row_as_text(words, study.table, row))
         chance = answer.probabilities.get(answer.prediction)
+        if tree.target.is_a_difference:
+            chance = answer.case_path.probabilities[1]
         found.append((answer.prediction, chance, answer.case_path.main_leaf.segment))
     return found
 
 
 def in_frame(tree, frame):
-    return triples(tree, frame.prediction, frame.probability, frame.segment)
+    return triples(tree, frame.prediction, frame[tree.target.certainty_name], frame.segment)
 
 
 def by_command(path, folder):
@@ -57,9 +59,12 @@ def by_command(path, folder):
 
 
 @pytest.mark.filterwarnings("ignore:Most values")
-@pytest.mark.parametrize("seed", range(FIRST, FIRST + int(os.environ.get("DTREE_MIXES", 15))))
-def test_every_way_of_asking_agrees(tmp_path, seed):
-    project, rows = mixed_project(seed, tmp_path)
+@pytest.mark.parametrize(
+    ("seed", "kind"),
+    [(seed, None) for seed in SEEDS] + [(seed, kind) for seed in SEEDS[::3] for kind in KINDS],
+)
+def test_every_way_of_asking_agrees(tmp_path, seed, kind):
+    project, rows = mixed_project(seed, tmp_path, kind)
     study, tree = project.study, project.tree
     save_project(project, whole := tmp_path / "whole.dtree")
     save_project(without_rows(project), bare := tmp_path / "bare.dtree")

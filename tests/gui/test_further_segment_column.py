@@ -23,7 +23,7 @@ TITLE, TEXTS, VALUES = "Half of it", ["15.25 crowns", "5.25 crowns"], [15.25, 5.
 
 @pytest.fixture(autouse=True)
 def further_column(monkeypatch):
-    def columns(target, totals, effective_rows):
+    def columns(target, totals, counts, effective_rows):
         crowns = ValueKind("{:.2f} crowns".format, "0.000")
         return [GridColumn("half", TITLE, crowns, target.level(totals) / 2, "Half of the mean")]
 

@@ -35,6 +35,7 @@ from tests.gui.prompts import answering, choosing
 
 STEPS = int(os.environ.get("DTREE_STEPS", 250))
 SEED = int(os.environ.get("DTREE_SEED", 0))
+KINDS = None, "exposure", "treatment"
 KEYS = [Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space]
 TEXTS = ["sunny", "k1, smooth=0.3", "?", "on", "7", "-1.5", "", "<b>&", "teacher, age=30", "晴"]
 FORMULAS = ["{}/{}", "{}>{}", "NOT(ISBLANK({}))", "LEFT({},1)", 'IF({}>0.4,"<b>",{})', "{}+"]
@@ -47,7 +48,8 @@ class User:
         for name, classes, rows in [("classes", 3, 400), ("numbers", 0, 120), ("few", 2, 6)]:
             random_frame(1, classes, True, rows).to_csv(folder / f"{name}.csv", index=False)
         (folder / "broken.csv").write_bytes(b"")
-        save_project(mixed_project(SEED, folder)[0], folder / "mixed.dtree")
+        for kind in KINDS:
+            save_project(mixed_project(SEED, folder, kind)[0], folder / f"{kind}.dtree")
         self.actions = [
             *[self.set_control] * 6,
             *[self.pick_from_menu] * 6,
@@ -56,7 +58,7 @@ class User:
             *[self.split_by_hand, self.use_candidates] * 2,
             *[self.slide, self.cancel, self.check_settled] * 2,
             *(self.open_something, self.save, self.click_table, self.use_segments, self.prepare),
-            *(self.copy_chart, self.open_mixed, self.use_context_menu),
+            *(self.copy_chart, self.open_mixed, self.open_mixed, self.use_context_menu),
             *[self.keep_tree, self.give_role] * 2,
         ]
 
@@ -137,7 +139,7 @@ class User:
         self.accept_dialogs()
 
     def open_mixed(self):
-        self.app.window.open_file(self.folder / "mixed.dtree")
+        self.app.window.open_file(self.folder / f"{self.random.choice(KINDS)}.dtree")
 
     def press_button(self, parent=None):
         button = self.live(QAbstractButton, parent)
@@ -191,10 +193,13 @@ class User:
         self.app.space.tabs.setCurrentWidget(tab)
         self.app.qtbot.wait(20)
         self.click_somewhere(self.random.choice([tab.table.viewport(), tab.curves.gains]))
-        self.random.choice([tab.commands.name, tab.commands.money, tab.save_selected]).trigger()
+        own = tab.commands
+        self.random.choice(
+            [own.name, own.money, own.measures, own.break_down, tab.save_selected]
+        ).trigger()
         for dialog in self.app.window.findChildren(QDialog):
             if is_open(dialog) and (line := self.live(QLineEdit, dialog)):
-                line.insert(self.random.choice(["a call costs 5, a sale earns 9", *TEXTS]))
+                line.insert(self.random.choice(["9", "COUNT()", *TEXTS]))
                 QTest.keyClick(line, Qt.Key.Key_Return)
 
     def prepare(self):

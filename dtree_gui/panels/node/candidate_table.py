@@ -64,6 +64,8 @@ MEASURES = {
     "gain-ratio": (RATIO, GAIN, RAW, GINI),
     "gini": (GINI_GAIN, GINI, GAIN, RATIO),
     "squared-error": (FALL,),
+    "poisson": (Measure("Fall in deviance", "How much better its rates fit the events", FALL.of),),
+    "effect": (Measure("Difference", "How far the effect varies among its branches", FALL.of),),
 }
 
 

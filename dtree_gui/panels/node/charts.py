@@ -14,7 +14,12 @@ from engine.model.split import Split
 from engine.model.tree import Tree
 from engine.results.plot import Axis, Ink, Plot, Series
 
-TITLES = {"gini": "Gini gain", "squared-error": "Fall in variance"}
+TITLES = {
+    "gini": "Gini gain",
+    "squared-error": "Fall in variance",
+    "poisson": "Fall in deviance",
+    "effect": "Difference in effect",
+}
 
 
 class CutCharts(QWidget):

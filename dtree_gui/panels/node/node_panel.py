@@ -25,7 +25,7 @@ from dtree_gui.widgets.basics import (
 from dtree_gui.widgets.layouts import STRETCH, hbox, vbox
 from engine.explain.candidates import Candidate, NodeReport, report_on
 from engine.explain.expected_rates import observed_and_expected
-from engine.explain.explanation import headline, set_aside_text, why
+from engine.explain.explanation import headline, measures_text, set_aside_text, why
 from engine.explain.steadiness import has_steadiness, steadiness_of
 from engine.kernels import structures
 from engine.learning.spec import Role
@@ -65,6 +65,7 @@ class NodePanel(QWidget):
         self.headline, self.sentence = plain_label(bold=True), plain_label()
         self.rule, self.set_aside = plain_label(muted=True), plain_label(muted=True)
         self.expected, self.steadiness = plain_label(muted=True), plain_label(muted=True)
+        self.measures = plain_label()
         self.expected.setToolTip(tooltip(EXPECTED_TIP))
         self.steadiness.setToolTip(tooltip(STEADINESS_TIP))
         for label in (self.headline, self.sentence, self.rule):
@@ -96,7 +97,16 @@ class NodePanel(QWidget):
     def _arrange(self) -> None:
         top = hbox((self.headline, 1), (self.change, Qt.AlignmentFlag.AlignTop))
         folds = hbox((self.table.more, 1), (self.table.others, 1))
-        why = top, self.rule, self.expected, self.differences, self.sentence, self.table, folds
+        why = (
+            top,
+            self.rule,
+            self.expected,
+            self.measures,
+            self.differences,
+            self.sentence,
+            self.table,
+            folds,
+        )
         below = self.detail, self.steadiness, self.set_aside
         vbox(*why, *below, STRETCH, on=self._content, margins=(9, 0, 9, 6), spacing=4)
         self.area = scrolling(self._content)
@@ -115,6 +125,7 @@ class NodePanel(QWidget):
         self.change.setVisible(node is not None)
         self.headline.setText(headline(node) if node else "")
         show_text(self.expected, observed_and_expected(node) if node else "")
+        show_text(self.measures, measures_text(node) if node else "")
         rule = rule_of(node) if node else []
         show_text(self.rule, f"Where {_ending(rule)}" if rule else "")
         self.rule.setToolTip(tooltip(rule_text(rule, most=20)))

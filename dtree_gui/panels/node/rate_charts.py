@@ -9,7 +9,7 @@ from dtree_gui.widgets.basics import describe
 from dtree_gui.widgets.copyable_chart import CopyableChart
 from dtree_gui.widgets.tables import Align
 from engine.drawing.colouring import level_colour
-from engine.explain.bands.rate_profile import ROWS, RateProfile, rates_of
+from engine.explain.bands.rate_profile import ROWS, RateProfile
 from engine.explain.bands.split_draft import SplitDraft
 from engine.kernels.arrays import Floats
 from engine.phrases import amount, counted
@@ -82,8 +82,8 @@ class BandChart(RateChart):
 
     def _paint(self, painter: QPainter, draft: SplitDraft, colours: theme.Scheme) -> None:
         profile, area = draft.profile, self.area
-        fine = rates_of(profile.bands(self._bars))
-        bands = rates_of(draft.tallies[: draft.value_branches])
+        fine = profile.rates(profile.bands(self._bars))
+        bands = profile.rates(draft.tallies[: draft.value_branches])
         low, high = rate_limits(np.append(fine, bands))
         painter.setFont(theme.scaled_font(0.88))
         metrics, colour = painter.fontMetrics(), rate_colour(profile)
@@ -149,7 +149,7 @@ class CategoryChart(RateChart):
 
     def show_draft(self, draft: SplitDraft) -> None:
         profile, self.draft = draft.profile, draft
-        rows, rates = profile.tallies[:, ROWS], rates_of(profile.tallies)
+        rows, rates = profile.tallies[:, ROWS], profile.rates(profile.tallies)
         largest = set(np.argsort(-rows, kind="stable")[:MOST_LINES].tolist())
         self.lines = [
             (branch, profile.field.format(profile.levels[level]), rates[level], rows[level])
@@ -159,7 +159,7 @@ class CategoryChart(RateChart):
         ]
         if profile.blanks[ROWS]:
             branch = draft.split.blank_branch
-            blanks = "(blank)", float(rates_of(profile.blanks)), profile.blanks[ROWS]
+            blanks = "(blank)", float(profile.rates(profile.blanks)), profile.blanks[ROWS]
             self.lines.append((draft.value_branches if branch is None else branch, *blanks))
             self.lines.sort(key=lambda line: line[0])
         more = len(rows) - len(largest)

@@ -1,134 +1,151 @@
-"""What each outcome is worth: typed as a sentence, or into a grid, with the result at once."""
+"""What an action costs and earns, as a sentence with gaps, and what that comes to."""
 
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialogButtonBox,
-    QGridLayout,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialogButtonBox, QLabel, QLayout, QLineEdit, QWidget
 
+from dtree_gui.panels.segments.amount_field import AmountField
+from dtree_gui.panels.segments.payoff_grid import PayoffGrid
 from dtree_gui.state.document import Document
-from dtree_gui.widgets.basics import describe, mark_error, plain_label, scrolling, show_text
+from dtree_gui.widgets.basics import Collapsible, describe, mark_error, plain_label, show_text
 from dtree_gui.widgets.dialog import Dialog
-from engine.data.words import excerpt
+from dtree_gui.widgets.layouts import STRETCH, hbox, vbox
+from engine.data.words import excerpt, tidy
 from engine.errors import UserError
-from engine.learning.spec import Payoff
+from engine.learning.answering import checked_formulas, with_answer_policy
+from engine.learning.outcomes import looks_balanced
+from engine.learning.pricing import formulas_in_money
+from engine.learning.spec import Action, TreeSpec
+from engine.model.options import BaseRate
+from engine.phrases import rate_text
+from engine.project.option_texts import percentage_in, rows_in
 from engine.segments.figures import training_figures
 from engine.segments.listing import Segments
-from engine.segments.money_words import EXAMPLE, amount_in, meaning_of, payoffs_of, read_money
 from engine.segments.wording import break_even_sentence, payoff_sentence
-from engine.targets.payoffs import Payoffs
 
-MOST_CLASSES = 20
-MOST_IN_VIEW = 6  # of more classes, the grid scrolls
+LANE = "money"
+LONGEST_WORD = 30  # characters
 
 
 class MoneyDialog(Dialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, "Money")
         assert document.tree
-        self._document, self._tree = document, document.tree
-        self._payoffs: Payoffs = self._tree.policy.payoffs
-        self.words = QLineEdit(document.spec.payoff_words, placeholderText=EXAMPLE)
-        describe(self.words, "Money in words", "Also: a good loan earns 1, a bad loan loses 5.")
-        self.meaning, self.result_text = plain_label(muted=True), plain_label()
-        self.cells: dict[tuple[int, int], QLineEdit] = {}  # by true class and answer
+        self._document, self._tree, spec = document, document.tree, document.spec
+        self._spec, action, table = spec, spec.action, document.table
+        rate, outcome = spec.options.base_rate, self._tree.target.sought_name or "unit"
+        self.action = self._gap("The action", action.name, "call", 8)
+        self.outcome = self._gap("The outcome", action.outcome, outcome, 8)
+        self.cost = AmountField("The cost", action.cost, table)
+        self.value = AmountField("What it earns", action.value, table)
+        self.success = self._gap("How often it works", f"{100 * action.success:.10g}", "100", 4)
+        self.currency = self._gap("The currency", action.currency, "$", 4)
+        budget = "" if action.budget is None else str(action.budget)
+        self.budget = self._gap("The budget", budget, "any number", 9)
+        all_rows = f"{self._tree.root.rows:.0f}"
+        self.audience = self._gap(
+            "The rows to choose from", str(action.audience or ""), all_rows, 9
+        )
+        self.true_rate = self._gap(
+            "The true rate", f"{100 * rate.share:.10g}" if rate else "", "", 5
+        )
+        self.grid = PayoffGrid(self._tree, spec.payoffs, table)
+        self.result_text = plain_label()
         self.remove = self.button_box.addButton("No Money", QDialogButtonBox.ButtonRole.ResetRole)
-        self.remove.setVisible(bool(self._payoffs))
+        self.remove.setVisible(spec.has_money)
         self._lay_out()
-        self._fill_cells()
-        self._show_result()
-        self.words.textEdited.connect(self._read_words)
+        for field in (self.cost, self.value):
+            field.editTextChanged.connect(self._read)
+        self.grid.changed.connect(self._read)
         self.remove.clicked.connect(self._remove)
         document.tree_changed.connect(self.reject)
+        self.finished.connect(lambda: document.jobs.drop(LANE))
+        self._read()
+
+    def _gap(self, name: str, text: str, example: str, letters: int) -> QLineEdit:
+        gap = QLineEdit(text, placeholderText=example, maxLength=LONGEST_WORD)
+        describe(gap, name, name)
+        gap.setFixedWidth((letters + 2) * self.fontMetrics().horizontalAdvance("0"))
+        gap.textEdited.connect(self._read)
+        return gap
 
     def _lay_out(self) -> None:
-        layout, line, count = self.lay_out(), self.line_height, len(self._tree.classes)
-        heading = "What each answer is worth for one row. Costs are negative."
-        if count == 2:
-            layout.addWidget(plain_label("Say what things cost and earn", bold=True))
-            layout.addWidget(self.words)
-            layout.addWidget(self.meaning)
-            self.meaning.setMinimumHeight(2 * line)
-            self.meaning.setAlignment(Qt.AlignmentFlag.AlignTop)
-            heading = "Or fill in what each answer is worth for one row"
-        if count > MOST_CLASSES:
-            heading = f"Money can be typed here for {MOST_CLASSES} classes, not {count:,}."
-        layout.addWidget(plain_label(heading, bold=True))
-        grid = self._grid()
-        if MOST_IN_VIEW < count <= MOST_CLASSES:
-            grid.setMinimumWidth(grid.minimumSizeHint().width())
-            grid = scrolling(grid)
-            grid.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
-            grid.setMinimumHeight(min(2 * count + 4, 24) * line)
-        layout.addWidget(grid)
-        layout.addSpacing(line // 2)
-        layout.addWidget(self.result_text, 1)
-        self.result_text.setMinimumHeight(4 * line)
-        self.result_text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        layout.addWidget(self.button_box)
-        self.resize(min(max(32, 10 + 6 * count), 70) * line, 0)
-
-    def _grid(self) -> QWidget:
-        tree, grid = self._tree, QGridLayout(holder := QWidget())
-        grid.setContentsMargins(0, 0, 0, 0)
-        codes = sorted(
-            tree.target.field.display_order(),
-            key=lambda code: code != tree.target.class_of_interest,
+        layout, tree = self.lay_out(), self._tree
+        an_outcome = "A" if tree.classes else "Each extra"
+        layout.addLayout(_sentence("To", self.action, "a row costs", self.cost))
+        layout.addLayout(_sentence(an_outcome, self.outcome, "earns", self.value))
+        layout.addLayout(
+            _sentence("It works", self.success, "% of the time. Amounts are in", self.currency)
         )
-        for n, code in enumerate(codes if len(codes) <= MOST_CLASSES else [], 1):
-            name = excerpt(tree.classes[code], 24)
-            heading = f"Answer {name}" if len(codes) == 2 else f"Answer\n{name}"
-            grid.addWidget(plain_label(heading, wrap=False), 0, n)
-            grid.addWidget(plain_label(f"The row is really {name}", wrap=False), n, 0)
-            for column, answer in enumerate(codes, 1):
-                cell = self.cells[code, answer] = QLineEdit(placeholderText="0")
-                cell.setAccessibleName(f"Really {name}, answered {excerpt(tree.classes[answer])}")
-                cell.textEdited.connect(self._read_cells)
-                grid.addWidget(cell, n, column)
-        return holder
+        rest = vbox(on=(more := QWidget()))
+        rest.addLayout(_sentence("We can act on", self.budget, "of", self.audience, "rows."))
+        if tree.classes and self._document.table:
+            is_asked = looks_balanced(tree) or self._spec.options.base_rate
+            (layout if is_asked else rest).addLayout(self._true_rate_question())
+        if tree.classes:
+            rest.addWidget(self.grid)
+        self.more = Collapsible("A budget, and other amounts" if tree.classes else "A budget", more)
+        self.more.heading.setChecked(bool(self._spec.payoffs or self.budget.text()))
+        self.result_text.setMinimumSize(32 * self.line_height, 5 * self.line_height)
+        self.result_text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        for part in (self.more, self.result_text, self.button_box):
+            layout.addWidget(part)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
 
-    def _fill_cells(self) -> None:
-        for (truth, answer), cell in self.cells.items():
-            amount = self._payoffs[truth][answer] if self._payoffs else 0
-            cell.setText(f"{amount:.12g}" if amount else "")
+    def _true_rate_question(self) -> QLayout:
+        tree, rate = self._tree, self._spec.options.base_rate
+        self._rate_class = rate.name if rate else tree.target.sought_name or ""
+        counts = tree.root.counts[tree.target.choice_named(self._rate_class)] / tree.root.rows
+        name = excerpt(self._rate_class, 24)
+        asked = f"{rate_text(counts)} of these rows are {name}. In real life, it is"
+        return _sentence(asked, self.true_rate, "%.")
 
-    def _read_words(self) -> None:
+    def _typed(self) -> TreeSpec:
+        """Raises `UserError`."""
+        action = Action(
+            name=tidy(self.action.text()),
+            outcome=tidy(self.outcome.text()),
+            cost=self.cost.amount(),
+            value=self.value.amount(),
+            success=percentage_in(self.success.text() or "100", "How often it works"),
+            currency=tidy(self.currency.text()),
+            budget=rows_in(self.budget.text(), "The budget", least=0),
+            audience=rows_in(self.audience.text(), "The rows to choose from", least=1),
+        )
+        spec, rate = replace(self._document.spec, action=action, payoffs=self.grid.payoffs()), None
+        if text := self.true_rate.text().strip():
+            rate = BaseRate(self._rate_class, percentage_in(text, "The true rate"))
+        if table := self._document.table:
+            if problems := checked_formulas(replace(spec, measures=()), table)[1]:
+                raise problems[0]
+        elif {*formulas_in_money(spec)} - {*self._tree.policy.figures.amounts}:
+            raise UserError("This project has no rows to work out a new formula from.")
+        return spec.with_options(base_rate=rate) if table else spec
+
+    def _read(self) -> None:
+        document = self._document
+        document.jobs.drop(LANE)
         try:
-            clauses = read_money(self._tree, self.words.text())
+            self._spec = spec = self._typed()
         except UserError as error:
-            self.meaning.setText("")
             self._show(str(error), is_error=True)
             return
-        self.meaning.setText("\n".join(meaning_of(self._tree, clause) for clause in clauses))
-        self._payoffs = payoffs_of(clauses)
-        self._fill_cells()
-        self._show_result()
+        study, tree = document.study, self._tree
 
-    def _read_cells(self) -> None:
-        self.words.clear()
-        self.meaning.setText("")
-        payoffs = np.zeros((len(self._tree.classes),) * 2)
-        for place, cell in self.cells.items():
-            try:
-                payoffs[place] = amount_in(cell.text())
-            except UserError as error:
-                self._show(f"{cell.accessibleName()}: {error}", is_error=True)
-                return
-        self._payoffs = tuple(map(tuple, payoffs.tolist())) if self.cells else self._payoffs
-        self._show_result()
+        def result(_: object) -> str:
+            own = (study.table, study.fit) if study else ()
+            priced = with_answer_policy(tree, spec, *own)
+            if not priced.policy.payoffs:
+                return "Without money, each segment gives the answer that it has now."
+            total = payoff_sentence(Segments(training_figures(priced)))
+            return f"{break_even_sentence(priced)}\n{total}".strip()
 
-    def _show_result(self) -> None:
-        if not np.any(self._payoffs):
-            self._show("Without money, each segment gives its likeliest answer.")
-            return
-        tree = self._tree.with_policy(replace(self._tree.policy, payoffs=self._payoffs))
-        sentences = break_even_sentence(tree), payoff_sentence(Segments(training_figures(tree)))
-        self._show("\n".join(filter(None, sentences)))
+        self._show(self.result_text.text() if self.ok.isEnabled() else "")
+        if spec.options != document.options:
+            self._show("The tree will be grown again, with the rows weighed to match that rate.")
+        else:
+            document.jobs.start(LANE, result, self._show)
 
     def _show(self, text: str, is_error: bool = False) -> None:
         mark_error(self.result_text, is_error)
@@ -136,12 +153,16 @@ class MoneyDialog(Dialog):
         self.ok.setEnabled(not is_error)
 
     def _remove(self) -> None:
-        self._payoffs = ()
+        self._spec = replace(self._document.spec, action=Action(), payoffs=())
         self.accept()
 
     def accept(self) -> None:
-        names, matrix = self._tree.classes, self._payoffs
-        payoffs = tuple(Payoff(names[t], names[a], matrix[t][a]) for t, a in np.argwhere(matrix))
-        words = self.words.text().strip() if payoffs else ""
         super().accept()
-        self._document.set_spec("Change Money", payoffs=payoffs, payoff_words=words)
+        self._document.commit("Change Money", self._document.work.with_spec(self._spec))
+
+
+def _sentence(*parts: str | QWidget) -> QLayout:
+    def widget(part: str | QWidget) -> QLabel | QWidget:
+        return plain_label(part, wrap=False) if isinstance(part, str) else part
+
+    return hbox(*map(widget, parts), STRETCH, spacing=5)

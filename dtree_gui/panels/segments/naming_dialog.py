@@ -33,11 +33,14 @@ class NamingDialog(Dialog):
         fields.addRow("Name", self.name)
         fields.addRow("Note", self.note)
         if tree.target.choices:
-            own = tree.with_policy(replace(tree.policy, answers={})).node(node.id).prediction
+            own = tree.with_policy(replace(tree.policy, answers={})).node(node.id).answer_text
             why = "pays best" if tree.policy.payoffs else "is the tree’s answer"
             entries: dict[str | None, str] = {None: f"{own}, which {why}"}
-            labels = [tree.classes[code] for code in tree.target.field.display_order()]
-            entries |= {label: f"{label}, by hand" for label in labels}
+            for code in tree.target.choice_order:
+                label, deed = tree.target.choices[code], tree.target.answer_text(code)
+                entries[label] = (
+                    f"{label}, by hand" if deed == label else f"{deed} ({label}), by hand"
+                )
             self.answer.show_value(
                 node.prediction if node.id in tree.policy.answers else None, entries
             )

@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QWidget
 from dtree_gui.files.destination import ask_destination, export_path, files_of
 from dtree_gui.files.scorer_dialog import class_on_show
 from dtree_gui.files.scoring_dialog import kinds_for
+from dtree_gui.panels.segments.breakdown_dialog import BreakdownDialog
+from dtree_gui.panels.segments.measures_dialog import MeasuresDialog
 from dtree_gui.panels.segments.money_dialog import MoneyDialog
 from dtree_gui.panels.segments.naming_dialog import NamingDialog
 from dtree_gui.state.document import Document
@@ -24,8 +26,16 @@ class SegmentActions(QObject):
         self._window, self._document = window, document
         tip = "Give the selected segment a name or a note, or set its answer by hand"
         self.name = action(self, "&Name or Answer This Segment…", self._name, tip=tip)
-        tip = "Type what each outcome is worth, and each segment gives the answer that pays best"
+        tip = "Say what an action costs and earns, and each segment gives the answer that pays best"
         self.money = action(self, "Mone&y…", lambda: MoneyDialog(window, document).open(), tip=tip)
+        tip = "Further figures for every node, such as a column's sum"
+        self.measures = action(
+            self, "&Measures…", lambda: MeasuresDialog(window, document).open(), tip=tip
+        )
+        tip = "Each segment's figures for each category of another column"
+        self.break_down = action(
+            self, "&Break Down by…", lambda: BreakdownDialog(window, document).open(), tip=tip
+        )
         self.save_rows = action(self, "All Rows with Their Segments…", lambda: self.save(None))
         self.name.setIconText("Name…")
         for changed in (
@@ -42,7 +52,9 @@ class SegmentActions(QObject):
         is_free = is_ready and not document.jobs.is_busy(WRITING)
         self.name.setEnabled(bool(is_ready and node and node.is_leaf and not node.is_ghost))
         self.money.setEnabled(is_ready)
-        self.money.setVisible(not document.predicts_number)
+        self.money.setVisible(document.tree is None or bool(document.tree.target.choices))
+        self.measures.setEnabled(is_ready and document.study is not None)
+        self.break_down.setEnabled(is_ready and document.study is not None)
         self.save_rows.setEnabled(is_free and document.study is not None)
 
     def _name(self) -> None:

@@ -49,7 +49,11 @@ class SegmentsTab(QWidget):
         self.save_selected.setIconText("Their Rows…")
         self.copy_all = action(self, COPY_TABLE, lambda: self._copy(self.table.rows.places))
         show = action(self, "Show in the Tree", lambda: document.selection.view_wanted.emit("tree"))
-        fill(self.menu, [commands.name, show, None, self.save_selected, self.copy_all])
+        figures = commands.measures, commands.break_down
+        fill(
+            self.menu,
+            [commands.name, show, None, *figures, None, self.save_selected, self.copy_all],
+        )
         self._lay_out()
         self.table.chosen.connect(self._lead)
         self.table.activated.connect(lambda _: commands.name.trigger())
@@ -66,7 +70,8 @@ class SegmentsTab(QWidget):
         return self.table.rows.segments
 
     def _lay_out(self) -> None:
-        shown = self.commands.name, self.commands.money, self.save_selected
+        own = self.commands
+        shown = own.name, own.money, own.measures, self.save_selected
         top = hbox((self.summary, 1), *map(_button, shown), margins=(9, 3, 4, 3), spacing=3)
         parts = QSplitter(Qt.Orientation.Vertical)
         parts.addWidget(self.table)

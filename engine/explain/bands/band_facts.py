@@ -5,7 +5,7 @@ from typing import Any
 from engine.data.words import find_name, unknown_name
 from engine.errors import UserError
 from engine.explain.bands.best_bands import Trend
-from engine.explain.bands.rate_profile import ROWS, rate_profile, rates_of
+from engine.explain.bands.rate_profile import ROWS, rate_profile
 from engine.explain.bands.split_draft import SplitDraft
 from engine.explain.bands.suggestions import rounded, suggested
 from engine.explain.candidates import report_on
@@ -42,7 +42,7 @@ def band_facts(draft: SplitDraft) -> dict[str, Any]:
                 "label": draft.label(branch),
                 "categories": split.names(branch),
                 "rows": float(tally[ROWS]),
-                "rate": float(rates_of(tally)),
+                "rate": float(profile.rates(tally)),
             }
             for branch, tally in enumerate(draft.tallies)
         ],

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from engine.explain.bands.rate_profile import ROWS, RateProfile, rates_of
+from engine.explain.bands.rate_profile import OUTCOME, ROWS, RateProfile
 from engine.kernels.arrays import Flags, FloatGrid, Floats, Longs
 from engine.kernels.structures import C45_TIE
 from engine.progress import Progress
@@ -55,8 +55,8 @@ class Stretches:
         return merits
 
     def rates(self, starts: Longs, ends: Longs) -> Floats:
-        tallies = self.tallies[:, :3]
-        return rates_of(tallies[ends] - tallies[starts])
+        tallies = self.tallies[:, : OUTCOME + 1 if self.profile.classes else None]
+        return self.profile.rates(tallies[ends] - tallies[starts])
 
     def fit(self, starts: Longs, ends: Longs) -> Flags:
         rows = self.tallies[ends, ROWS] - self.tallies[starts, ROWS]

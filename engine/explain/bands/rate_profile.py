@@ -12,6 +12,7 @@ from engine.learning.fitting import training_sample
 from engine.learning.round_values import roundest
 from engine.learning.study import Study
 from engine.model.tree import Tree
+from engine.statistics import ratio
 
 # A tally has real rows, their sampling weight, and then that weight × each of the `outcomes`.
 ROWS, AMOUNT, OUTCOME = 0, 1, 2
@@ -90,11 +91,11 @@ class RateProfile:
             return "–"
         return self.tree.target.level_text(rate)
 
-
-def rates_of(tallies: FloatGrid | Floats, outcome: int = 0) -> Floats:
-    """Or means; NaN where there are no rows."""
-    amounts = tallies[..., AMOUNT]
-    return tallies[..., OUTCOME + outcome] / np.where(amounts > 0, amounts, np.nan)
+    def rates(self, tallies: FloatGrid | Floats, outcome: int = 0) -> Floats:
+        """Or means, or effects; NaN where there are no rows."""
+        if self.tree.target.totals_are_sums:
+            return self.tree.target.level(tallies[..., OUTCOME:])
+        return ratio(tallies[..., OUTCOME + outcome], np.maximum(tallies[..., AMOUNT], 0))
 
 
 def rate_profile(study: Study, report: NodeReport, column: int) -> RateProfile:
@@ -110,17 +111,20 @@ def rate_profile(study: Study, report: NodeReport, column: int) -> RateProfile:
         levels, row_levels = np.unique(values[known], return_inverse=True)
     parts = np.full(len(rows), len(levels))
     parts[known] = row_levels
-    targets, amounts = sample.targets(rows), sample.sampling_weights(rows) * shares
+    targets, amounts = sample.split_values(rows), sample.sampling_weights(rows) * shares
     classes = _classes_to_show(tree, report.node.id)
     outcomes = [targets == code for code in classes] or [targets]
     summed = (sample.sizes(rows) * shares, amounts, *(amounts * each for each in outcomes))
     tallies = np.column_stack(
         [np.bincount(parts, each, len(levels) + 1) for each in summed]
     ).astype(float)
+    if tree.target.totals_are_sums:
+        totals = sample.totals_by_part(parts, len(levels) + 1, rows, amounts)
+        tallies = np.hstack([tallies[:, :OUTCOME], totals])
     least = tree.recipe.min_leaf
     if study.fit.options.min_leaf is None:
         least = max(least, np.ceil(USUAL_LEAST * report.node.rows - 1e-9))
-    weights = sample.weights(rows) * shares
+    weights = sample.split_weights(rows) * shares
     by_level = levels, tallies[:-1], tallies[-1]
     return RateProfile(
         tree, column, least, classes, *by_level, row_levels, targets[known], weights[known]

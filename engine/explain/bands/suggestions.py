@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.explain.bands.best_bands import Stretches, Trend, best_places
-from engine.explain.bands.rate_profile import ROWS, RateProfile, rates_of
+from engine.explain.bands.rate_profile import ROWS, RateProfile
 from engine.explain.bands.split_draft import SplitDraft
 from engine.kernels.arrays import Longs
 from engine.learning.hand_change import BLANKS_ALONE
@@ -29,7 +29,7 @@ def suggested(profile: RateProfile, count: int, trend: Trend, progress: Progress
     """Raises `UserError` if there are no such bands. Categories without an order go by rate."""
     order, lined_up = np.arange(len(profile.levels)), profile
     if not profile.has_order:
-        order, trend = np.argsort(rates_of(profile.tallies), kind="stable"), Trend.ANY
+        order, trend = np.argsort(profile.rates(profile.tallies), kind="stable"), Trend.ANY
         row_levels = np.argsort(order)[profile.row_levels]
         lined_up = replace(profile, tallies=profile.tallies[order], row_levels=row_levels)
     if not (places := best_places(lined_up, count, trend, progress)):
@@ -44,8 +44,8 @@ def suggested(profile: RateProfile, count: int, trend: Trend, progress: Progress
     if profile.blanks[ROWS] >= profile.least:
         return replace(draft, blanks=BLANKS_ALONE)
     # In the band of the nearest rate, they can't upset a trend.
-    rates = rates_of(np.diff(lined_up.running[[0, *places, -1]], axis=0))
-    return replace(draft, blanks=int(np.argmin(np.abs(rates - rates_of(profile.blanks)))))
+    rates = profile.rates(np.diff(lined_up.running[[0, *places, -1]], axis=0))
+    return replace(draft, blanks=int(np.argmin(np.abs(rates - profile.rates(profile.blanks)))))
 
 
 def _why_none(profile: RateProfile, count: int, trend: Trend) -> str:
@@ -79,7 +79,7 @@ def rounded(draft: SplitDraft) -> Rounded | None:
     def shape(cuts: list[float]) -> list[bool]:
         """What must not get worse: each band's size, and that rates only rise or only fall."""
         trial = draft.with_breaks(cuts)
-        steps = np.diff(rates_of(trial.tallies[: trial.value_branches]))
+        steps = np.diff(profile.rates(trial.tallies[: trial.value_branches]))
         return [*stretches.fit(*bands(cuts)), all(steps >= 0), all(steps <= 0)]
 
     whole, had = gain(breaks), shape(breaks)

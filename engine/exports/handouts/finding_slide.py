@@ -29,7 +29,7 @@ from engine.exports.handouts.deck import (
 from engine.exports.handouts.handout import Handout
 from engine.exports.handouts.slide_frame import add_slide, caption_of, caption_top
 from engine.findings.drivers import Driver
-from engine.findings.findings import DRIVERS, NOT_A_CAUSE, Findings
+from engine.findings.findings import DRIVERS, Findings
 from engine.findings.profiles import MOST_TRAITS
 from engine.model.tree_shape import ROOT
 from engine.phrases import listed, rate_text
@@ -63,7 +63,7 @@ def brief_assumptions(findings: Findings) -> str:
 
 
 def _basis(handout: Handout) -> str:
-    parts = [handout.data_sentence, NOT_A_CAUSE if handout.found.has_any else ""]
+    parts = [handout.data_sentence, *handout.found.caveats]
     parts.append("The last slide has warnings." if handout.warnings else "")
     return " ".join(filter(None, parts))
 

@@ -25,7 +25,6 @@ from engine.findings.findings import (
     ABOUT_DRIVERS,
     BASIS,
     DRIVERS,
-    NOT_A_CAUSE,
     PROFILES,
     Findings,
 )
@@ -124,7 +123,7 @@ def _then_and_now(handout: Handout) -> Iterator[Block]:
 
 
 def _basis(handout: Handout) -> list[str]:
-    caveat = [NOT_A_CAUSE] if handout.found.has_any else []
+    caveat = handout.found.caveats
     tested = f"{handout.data_sentence} {handout.verdict_sentence}"
     return [tested, *filter(None, [" ".join(handout.found.assumptions)]), *caveat]
 

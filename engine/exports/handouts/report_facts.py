@@ -9,7 +9,7 @@ from engine.data.set_aside import WORDING, Aside
 from engine.data.table import Table
 from engine.explain.options_in_words import options_in_words
 from engine.exports.handouts.handout import Handout
-from engine.learning.fitting import parts_of
+from engine.learning.fitting import dataset_for, parts_of
 from engine.learning.spec import Role
 from engine.learning.study import Study
 from engine.model.options import MEASURES, RECIPE_PRUNINGS
@@ -69,9 +69,7 @@ def _target(tree: Tree) -> Facts:
     target = tree.target
     if not tree.classes:
         return [("Target", f"{target.title}: {target.contents_text(tree.root.figures())}")]
-    classes = [
-        f"{tree.classes[k]} ({amount(tree.root.counts[k])})" for k in target.field.display_order()
-    ]
+    classes = [f"{tree.classes[k]} ({amount(tree.root.counts[k])})" for k in target.class_order]
     return [
         ("Target", f"{target.title}: {listed(classes, most=MOST_LISTED)}"),
         ("Looking for", tree.target.subject),
@@ -88,6 +86,7 @@ def _left_out(study: Study) -> str:
         "by hand": ~table.unexcluded,
         "by the filter": ~table.included,
         f"for having no {quoted(name)}": np.isnan(table.as_target(name).values),
+        _lacking(study): ~study.tree.target.is_known(dataset_for(table, study.spec).outcomes),
         "for a zero or blank count or weight": is_out.copy(),
     }
     texts = []
@@ -96,6 +95,10 @@ def _left_out(study: Study) -> str:
             texts.append(f"{counted(count, 'row')} {reason}")
         is_out &= ~applies
     return "; ".join(texts) or "No rows"
+
+
+def _lacking(study: Study) -> str:
+    return "for being in another group" if study.spec.roles.treatment else "for having no exposure"
 
 
 def _roles(study: Study) -> Facts:

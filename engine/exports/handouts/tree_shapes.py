@@ -9,7 +9,7 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
 from engine.drawing.cards import TOP_PADDING, Card
-from engine.drawing.colouring import Colouring, Scale, scale_title
+from engine.drawing.colouring import Colouring, Scale
 from engine.drawing.page_fitting import PageCards, TreePage
 from engine.drawing.palette import LIGHT
 from engine.drawing.scene import Box, Scene
@@ -88,14 +88,11 @@ def colour_key(scene: Scene) -> list[Words]:
         return [Words(text, colour=LIGHT.muted)]
     scale = Scale(tree)
     if scale.middle is None:
-        name, colours = f"{scale_title(tree)}:", scale.colours[:: len(scale.colours) - 1]
+        name, colours = f"{scale.title}:", scale.colours[:: len(scale.colours) - 1]
         marks = [tree.target.level_text(scale.low), tree.target.level_text(scale.high)]
     else:
-        name, colours = (
-            f"{tree.target.level_name.capitalize()} of {scale_title(tree)}:",
-            scale.colours,
-        )
-        marks = ["lower", f"{tree.target.level_text(scale.middle)} overall", "higher"]
+        name, colours = f"{'Rate of ' if tree.classes else ''}{scale.title}:", scale.colours
+        marks = ["lower", scale.middle_text, "higher"]
     key = [Words(name, colour=LIGHT.muted)]
     for colour, mark in zip(colours, marks, strict=True):
         key += [Words(" ■", colour=colour), Words(f" {mark}", colour=LIGHT.muted)]

@@ -44,13 +44,14 @@ _FORMS = {
 def python_text(card: ScoringModel) -> Iterator[str]:
     """The nodes are data, walked by a loop: nested ifs would stop at a depth of 100."""
     tree, steps = card.tree, _PythonSteps()
+    payoffs = () if tree.policy.varying else tree.policy.payoffs
     values = {tree.features[c].name: step for c, step in tested_values(tree, steps).items()}
     return template("model.py.jinja").generate(
         card=card,
         tree=tree,
         tied=TIED_PROBABILITY,
         tied_share=TIED_SHARE,
-        merits=scaled_payoffs(tree.policy.payoffs).tolist() if tree.policy.payoffs else None,
+        merits=scaled_payoffs(payoffs).tolist() if payoffs and tree.classes else None,
         steps=steps,
         values=values,
         nodes=((node.id, _entry(card, node)) for node in tree.walk()),
@@ -107,7 +108,7 @@ def _entry(card: ScoringModel, node: Node) -> dict[str, object]:
     if node.is_leaf:
         entry: dict[str, object] = {"segment": node.segment}
         if node.segment in card.by_hand:
-            entry["set by hand"] = node.prediction
+            entry["fixed answer"] = node.prediction
         if not tree.target.choices:
             return entry | {"answer": {"mean": node.answer}}
         (present,) = node.estimates.nonzero()

@@ -19,8 +19,8 @@ TIED_SHARE = 1e-9  # relative
 class ScoringModel:
     """Each grid has a row per leaf, and a blended row gets Σ share × that row.
 
-    Its segment is the first of `leaves` with the largest share. Its answer is that leaf's, if set
-    by hand, or else the first class with the best merit. Its probability is chance ÷ total.
+    Its segment is the first of `leaves` with the largest share. Its answer is that leaf's, if it is
+    fixed, or else the first class with the best merit. Its probability is chance ÷ total.
     """
 
     tree: Tree
@@ -67,9 +67,13 @@ class ScoringModel:
 
     @cached_property
     def by_hand(self) -> dict[int, int]:
-        """The class of each segment whose answer was set by hand."""
-        answers = self.tree.policy.answers
-        return {leaf.segment: answers[leaf.id] for leaf in self.leaves if leaf.id in answers}
+        """The choice of each segment whose answer doesn't follow from its class probabilities."""
+        tree = self.tree
+        if tree.policy.payoffs and not tree.classes:
+            return {leaf.segment: leaf.predicted_class for leaf in self.leaves}
+        if (fixed := tree.fixed_answers) is None:
+            return {}
+        return {leaf.segment: int(fixed[leaf.id]) for leaf in self.leaves if fixed[leaf.id] >= 0}
 
     @cached_property
     def names(self) -> dict[int, str]:
@@ -84,7 +88,8 @@ class ScoringModel:
         """Of the added columns; one that clashes gets a number. Case is no difference in SQL."""
         beside = [field.name for field in (*self.tree.features, *self.tree.target.fields)]
         beside += [field.name for field in needed_fields(self.tree)]
-        added = ["prediction", "probability", "segment", *["segment name"][: len(self.names)]]
+        figure = self.tree.target.certainty_name
+        added = ["prediction", figure, "segment", *["segment name"][: len(self.names)]]
         if self.of_class is not None:
             added[1] += f" of {self.tree.classes[self.of_class]}"
         return distinct_names([*(name.lower() for name in beside), *added])[len(beside) :]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from engine.kernels.arrays import FloatGrid, Floats
 from engine.learning.dataset import Sample
 from engine.learning.grow.kernel_inputs import NodeRows
 from engine.model.options import Recipe
-from engine.model.prediction import tally
+from engine.model.prediction import predict, tally
 from engine.model.split import Split
 from engine.model.split_arrays import with_orders_completed, with_splits
 from engine.model.tree import Tree
@@ -66,10 +67,22 @@ def with_real_counts(
     columns, targets = sample.columns(whole.tested_columns), sample.targets(rows)
 
     def sums(amounts: Floats) -> FloatGrid:
-        return tree.target.amounts(tally(whole, columns, rows, progress, targets, amounts)).copy()
+        tallied = partial(tally, whole, columns, rows, progress)
+        return tree.target.amounts_by_node(tallied, targets, amounts)
 
     sizes = sample.sizes(rows) * (node_rows.shares if node_rows else 1)
     tree = replace(tree, real_counts=sums(sizes))
     if (weights := sample.dataset.weights) is None:
         return tree
     return replace(tree, weight_squares=sums(sizes * weights[rows] ** 2).sum(1, keepdims=True))
+
+
+def summed_totals(
+    tree: Tree, sample: Sample, progress: Progress, node_rows: NodeRows | None = None
+) -> FloatGrid:
+    """Per node, where totals are sums. Such trees share no blanks, so a row descends only once."""
+    rows = node_rows.rows if node_rows else sample.rows
+    weights = sample.weights(rows) * (node_rows.shares if node_rows else 1)
+    leaves = predict(tree, sample.columns(tree.tested_columns), rows, progress).leaves
+    totals = sample.totals_by_part(leaves.astype(np.int64), tree.id_count, rows, weights)
+    return tree.sum_over_leaves(totals)

@@ -17,7 +17,7 @@ from engine.kernels.arrays import FloatGrid, LongGrid
 from engine.kernels.column_scores import new_scratch
 from engine.kernels.growth import Branch, grow_nodes
 from engine.learning.dataset import Sample
-from engine.learning.grow.assembling import bare_tree, with_real_counts
+from engine.learning.grow.assembling import bare_tree, summed_totals, with_real_counts
 from engine.learning.grow.deciles import breaks_between
 from engine.learning.grow.grafting import Arrays, Graft, joined
 from engine.learning.grow.kernel_inputs import NodeRows, columns_of, new_output, root_of, rules_of
@@ -69,6 +69,11 @@ def grow_tree(
     root = _Piece(root_of(sample, node_rows, progress, threads))
     grower.run(root)
     tree = _as_tree(sample, recipe, _assembled(root))
+    if sample.target.totals_are_sums:
+        # The kernel's totals are of the split values, which tell less than such a target needs.
+        tree = replace(tree, totals=np.zeros((tree.id_count, sample.target.totals_width)))
+        tree = with_orders_completed(tree)
+        tree = replace(tree, totals=summed_totals(tree, sample, progress, node_rows))
     tree = tree if recipe.max_leaves is None else best_first(tree, recipe.max_leaves)
     return with_real_counts(with_orders_completed(tree), sample, progress, node_rows)
 
@@ -91,7 +96,7 @@ class _Grower:
         self.large = max(
             len(node_rows.rows) / PIECES, SMALLEST_PIECE / len(sample.dataset.features)
         )
-        self.all_weight = float((sample.weights(node_rows.rows) * node_rows.shares).sum())
+        self.all_weight = float((sample.split_weights(node_rows.rows) * node_rows.shares).sum())
         self.node_count, self.settled_weight = 0, 0.0
 
     def run(self, root: _Piece) -> None:

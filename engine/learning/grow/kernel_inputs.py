@@ -19,6 +19,8 @@ IMPURITIES = {
     "gain-ratio": structures.ENTROPY,
     "gini": structures.GINI,
     "squared-error": structures.SQUARED_ERROR,
+    "effect": structures.SQUARED_ERROR,
+    "poisson": structures.POISSON,
 }
 MANY_VALUES = 0.3  # C4.5 keeps columns with this many categories per row out of the average gain
 NO_DEPTH_LIMIT = 1 << 40
@@ -74,10 +76,12 @@ def root_of(
     """Entries and cases that the kernels may rearrange."""
     compiler.prepare(len(node_rows.rows) * len(sample.dataset.features), progress)
     dataset, orders = sample.dataset, sample.dataset.sort(progress, threads)
-    cases = np.zeros((orders.shape[1], 2 + sample.is_weighted))
+    has_sizes = sample.is_weighted or dataset.split_factors is not None
+    cases = np.zeros((orders.shape[1], 2 + has_sizes))
     cases[node_rows.rows, -1] = sample.sizes(node_rows.rows) * node_rows.shares
-    cases[node_rows.rows, structures.TARGET] = sample.targets(node_rows.rows)
-    cases[node_rows.rows, structures.WEIGHT] = sample.weights(node_rows.rows) * node_rows.shares
+    cases[node_rows.rows, structures.TARGET] = sample.split_values(node_rows.rows)
+    weights = sample.split_weights(node_rows.rows) * node_rows.shares
+    cases[node_rows.rows, structures.WEIGHT] = weights
     chosen = cases[:, structures.WEIGHT] > 0
     count, marks = int(np.count_nonzero(chosen)), chosen.astype(np.uint8)
     if 0 < len(sample.target.classes) <= structures.FEW_CLASSES:
@@ -96,7 +100,7 @@ def root_of(
 
 
 def new_output(rules: Rules, capacity: int) -> Output:
-    width = 3 if rules.impurity == structures.SQUARED_ERROR else rules.width
+    width = 3 if rules.impurity >= structures.SQUARED_ERROR else rules.width
     return Output(
         np.zeros((capacity, SPLIT_COLUMNS), np.int32),
         np.zeros((capacity, width)),

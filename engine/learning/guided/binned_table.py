@@ -8,7 +8,7 @@ import numpy as np
 from engine.learning.dataset import Sample
 from engine.learning.dependence.row_dependence import times_in
 from engine.learning.guided.binning import Binned, binned
-from engine.learning.guided.evidence import Evidence, evidence_of
+from engine.learning.guided.evidence import Evidence, evidence_of, without_main_effects
 from engine.learning.guided.forest import Codes
 from engine.learning.guided.period_noise import cut_only_at, without_period_noise
 from engine.progress import Progress
@@ -43,4 +43,6 @@ def binned_table(sample: Sample, rng: np.random.Generator, progress: Progress) -
         elif times is not None:
             column = without_period_noise(column, times, evidence)
         columns.append(column)
+    if evidence.paired:
+        evidence = without_main_effects(evidence, (column.codes for column in columns))
     return BinnedTable(evidence, columns, positions)

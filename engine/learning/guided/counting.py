@@ -118,7 +118,7 @@ class Counter:
         if not recipe.min_gain:
             return True
         saved = target.loss(whole, recipe.criterion) - target.loss(sides, recipe.criterion).sum()
-        return bool(saved / target.weight(whole) >= recipe.min_gain * (1 - RELATIVE_TIE))
+        return bool(saved / target.split_weight(whole) >= recipe.min_gain * (1 - RELATIVE_TIE))
 
     def _worth(self, at: Pending, question: Question, sides: Longs) -> float:
         tallier = self.search.tallier

@@ -1,13 +1,15 @@
 """The cases that the default tree's questions are chosen on, each weighed by what it proves."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from engine.kernels.arrays import FloatGrid, Floats, Longs
+from engine.kernels.arrays import Bytes, FloatGrid, Floats, Longs
 from engine.learning.dataset import Sample
 from engine.learning.dependence.stamps import label_ranks
+from engine.learning.outcomes import by_row
 from engine.statistics import likeness
 
 MOST_CLASSES = 32  # the rarer ones are pooled: a tree that reads has no leaves for them
@@ -15,6 +17,7 @@ TAIL = 0.01  # of a number target's values at each end, which are drawn in if th
 FAR_OUT = 0.5  # times the range of the other values
 LONGEST_TAIL = 0.25  # of few values
 FIRST_PICK = 0.01, 0.99  # the range of the random start, clear of what rounding could tip over
+CLEARLY = 3  # times what luck would explain
 TINY = 1e-9  # of a weight or a gain: what rounding can leave where there should be none
 LEAST_SQUARE = 1e-12  # of a deviation, so that equal outcomes still have weights
 
@@ -29,6 +32,8 @@ class Evidence:
     customers: Longs  # numbered from 0, and ascending
     repeats: float  # how many cases of one customer prove as much as one of each; 1 or more
     is_tamed: bool = False  # a few extreme values of a number were drawn in
+    is_rate: bool = False  # its targets are not standardised, but 0 or more and about 1
+    paired: tuple[Floats, Floats] | None = None  # outcomes and contrasts, whose products they are
 
     @cached_property
     def outcomes(self) -> FloatGrid:
@@ -59,15 +64,21 @@ class Evidence:
 def evidence_of(sample: Sample, most: int, rng: np.random.Generator) -> Evidence:
     """All the sample's cases, or about `most` of them."""
     rows, classes = sample.content_order, 0
-    targets, counts = sample.targets(rows), sample.sizes(rows)
-    weights, customers = sample.weights(rows) / counts, sample.dataset.dependence.customer_keys
+    targets, counts = sample.split_values(rows), sample.sizes(rows)
+    weights, customers = (
+        sample.split_weights(rows) / counts,
+        sample.dataset.dependence.customer_keys,
+    )
+    if factors := sample.dataset.grounds.class_factors:  # the rows prove most as they were drawn
+        weights = weights / by_row(factors, targets)
     if sample.target.classes:
         targets, classes = _pooled(targets, counts, label_ranks(sample.target.field))
     chances = _chances(targets if classes else np.zeros(len(rows)), counts, most)
     # Systematic: a whole count that isn't thinned is kept exactly.
     ends = np.floor(np.cumsum(counts * chances) + rng.uniform(*FIRST_PICK)).astype(np.int64)
     kept = np.repeat(np.arange(len(rows)), np.diff(ends, prepend=0))
-    real = targets[kept]
+    outcomes = sample.targets(rows[kept])
+    real = targets[kept] if outcomes.ndim == 1 else outcomes[:, 0]
     tamed = real if classes else _tamed(real)
     owners = np.arange(len(kept))
     if customers is not None:
@@ -83,7 +94,36 @@ def evidence_of(sample: Sample, most: int, rng: np.random.Generator) -> Evidence
         repeats=1.0,
         is_tamed=not np.array_equal(tamed, real),
     )
+    if (exposure := sample.target.split_factors(outcomes)) is not None:
+        rates = tamed / exposure
+        mean = np.average(rates, weights=unscaled.weights)
+        unscaled = replace(unscaled, targets=rates / (mean or 1), is_rate=True)
+    elif (contrasts := sample.target.contrasts(outcomes)) is not None:
+        unscaled = _of_pairs(unscaled, tamed, contrasts)
     return _weighed_by_proof(unscaled)
+
+
+def _of_pairs(evidence: Evidence, outcomes: Floats, contrasts: Floats) -> Evidence:
+    distances = outcomes - np.average(outcomes, weights=evidence.weights)
+    targets = _standardised(distances * contrasts)
+    return replace(evidence, targets=targets, paired=(distances, contrasts))
+
+
+def without_main_effects(evidence: Evidence, codes: Iterable[Bytes]) -> Evidence:
+    """Less what each binned column clearly tells of the outcome in both groups alike.
+
+    That is noise in a difference between them. It is fitted without the groups, so no effect can
+    be made up by it.
+    """
+    assert evidence.paired
+    (left, contrasts), weights = evidence.paired, evidence.weights
+    for line in codes:
+        sizes = np.bincount(line, weights)
+        means = np.bincount(line, weights * left) / np.maximum(sizes, TINY)
+        by_luck = np.count_nonzero(sizes) * np.average(left**2, weights=weights)
+        if (explained := sizes @ means**2) > CLEARLY * by_luck:
+            left = left - (1 - by_luck / explained) * means.take(line)
+    return _of_pairs(evidence, left, contrasts)
 
 
 def _weighed_by_proof(evidence: Evidence) -> Evidence:

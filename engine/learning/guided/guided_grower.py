@@ -40,6 +40,8 @@ class GuidedGrower(Grower):
         """A textbook method, where the table is too small for a forest."""
         if sample.size >= FEW_ROWS:
             return None
+        if sample.target.methods:
+            return StandIn(CART, f"CART, because {counted(sample.size, 'row')} are few.")
         if not sample.target.classes:
             return StandIn(CART, f"CART, because {quoted(sample.target.name)} is a number.")
         rows = counted(sample.size, "row")

@@ -127,4 +127,4 @@ def _usual_leaf(sample: Sample, evidence: Evidence, noisiness: float) -> float:
 def _smallest_leaf(sample: Sample, groundwork: Groundwork) -> int:
     cases = float(np.interp(groundwork.noisiness, (0, 1), (SMALLEST_CLEAN_LEAF, SMALLEST_LEAF)))
     with_repeats = min(cases * groundwork.table.evidence.repeats, sample.size / ROOM_FOR_LEAVES)
-    return round(max(cases, with_repeats))
+    return round(max(cases, with_repeats, min(sample.target.fewest_rows, sample.size // 2)))

@@ -35,6 +35,8 @@ def _cause_of_one_leaf(tree: Tree, options: TreeOptions) -> str:
         return f"the next size of this tree has more than the {options.size} leaves that you chose"
     if tree.root.is_cut and (asked_pruning(options) or options.stop_on_holdout):
         return "the pruning that you chose cut every split"
+    if tree.root.is_cut and tree.target.is_a_difference:
+        return "no column tells who is moved more, beyond luck"
     if tree.root.is_cut or _is_stand_in(tree, options):
         return f"no column tells more about {quoted(tree.target.title)} than luck would"
     if options.min_leaf or options.min_split or options.min_gain:

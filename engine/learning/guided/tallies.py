@@ -121,6 +121,10 @@ class Tallier:
         """Of the real cases among these: the most that any questions could gain."""
         evidence, real = self.evidence, self.real_among(cases)
         targets, weights = evidence.targets.take(real), evidence.weights.take(real)
+        if evidence.is_rate:
+            events = weights * targets
+            apart = purity(events[None], weights, self.criterion).sum()
+            return float(apart - purity(events.sum()[None], weights.sum(), self.criterion))
         if not evidence.classes:
             return float(weights @ (targets - np.average(targets, weights=weights)) ** 2)
         sums = np.bincount(targets.astype(np.int64), weights, self.width + 1).astype(float)
@@ -151,6 +155,9 @@ class Tallier:
         if not len(real) or targets.min() == targets.max():
             return 0.0
         shares = weights / weights.sum()
+        if evidence.is_rate:  # by each case's events, since a tiny exposure makes a wild rate
+            mean = shares @ targets
+            return float(shares @ (weights * (targets - mean) ** 2) / mean)
         if not evidence.classes:
             return float(((targets - (targets * shares).sum()) ** 2 * shares).sum())
         squares = float((np.bincount(targets.astype(np.int64), shares) ** 2).sum())

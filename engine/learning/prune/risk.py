@@ -1,9 +1,12 @@
 """What a node's answer costs, on its own rows or on others."""
 
+from functools import partial
+
 import numpy as np
 
 from engine.kernels.arrays import Floats, Longs
 from engine.learning.dataset import Sample
+from engine.learning.grow.assembling import summed_totals
 from engine.model.prediction import tally
 from engine.model.tree import Tree
 from engine.progress import Progress
@@ -25,15 +28,20 @@ class Visits:
         columns, rows = sample.columns(tree.tested_columns), sample.rows
         targets = sample.targets(rows)
         weights, sizes = sample.weights(rows), sample.sizes(rows)
-        self._tree, self._tally = tree, tally(tree, columns, rows, progress, targets, weights)
-        self._squares = self._tally  # likewise, by each case's weight squared
-        if sample.is_weighted:
-            self._squares = tally(tree, columns, rows, progress, targets, weights**2 / sizes)
+        self._tree, tallied = tree, partial(tally, tree, columns, rows, progress)
+        if tree.target.answer_risk is Risk.OWN_LOSS:
+            self._tally = summed_totals(tree, sample, progress)
+        else:
+            self._tally = self._squares = tallied(targets, weights)
+            if sample.is_weighted:  # the squares go by each case's weight squared
+                self._squares = tallied(targets, weights**2 / sizes)
         self.weight = tree.target.weight(self._tally)
 
     def loss(self, risk: Risk) -> Floats:
         """Per node, were it a leaf."""
         tree, counts = self._tree, self._tally
+        if risk is Risk.OWN_LOSS:
+            return tree.target.loss_at(counts, tree.estimates)
         if risk is Risk.SQUARED_ERROR:
             return counts[:, 1]
         if risk is Risk.PROBABILITIES:
@@ -43,6 +51,8 @@ class Visits:
 
     def squared_loss(self, risk: Risk) -> Floats:
         """Per node, the sum of each row's loss squared, from which its spread follows."""
+        if risk is Risk.OWN_LOSS:  # nearly all its spread is common to every size, so none counts
+            return np.zeros(len(self._tally))
         tree, counts = self._tree, self._squares
         if risk is Risk.SQUARED_ERROR:
             return counts[:, 2]

@@ -37,7 +37,8 @@ def python_module(tree, folder, **choices):
 
 def by_python(tree, folder, types, rows, **choices):
     module = python_module(tree, folder, **choices)
-    calls = [module.get(name, lambda _: None) for name in ("predict", "probability", "segment")]
+    names = "predict", tree.target.certainty_name, "segment"
+    calls = [module.get(name, lambda _: None) for name in names]
     return [tuple(call(dict(zip(types, row, strict=True))) for call in calls) for row in rows]
 
 

@@ -5,10 +5,12 @@ import pytest
 import engine
 from engine.data.field import Field, Kind
 from engine.errors import UserError
+from engine.learning.pricing import payoffs_of
+from engine.learning.spec import Payoff, TreeSpec
 from engine.model.answer_policy import AnswerPolicy
 from engine.model.prediction import predict_table
 from engine.targets.class_of_interest import guess_class_of_interest
-from engine.targets.payoffs import class_code, payoff_matrix
+from engine.targets.payoffs import class_code
 
 
 @pytest.mark.parametrize(
@@ -48,7 +50,8 @@ def grown(table, **options):
 @pytest.mark.parametrize("weights", [None, "yes=30"])
 def test_each_leaf_gives_the_answer_that_pays_best(table, weights):
     tree = grown(table, class_weight=weights)
-    payoffs = payoff_matrix(tree.target.field, [("yes", "yes", 40), ("no", "yes", -10)])
+    spec = TreeSpec(payoffs=(Payoff("yes", "yes", 40), Payoff("no", "yes", -10)))
+    payoffs, _ = payoffs_of(tree.target, spec)
     assert predict_table(tree.with_policy(AnswerPolicy(payoffs=payoffs)), table).labels[
         ::20
     ].tolist() == [

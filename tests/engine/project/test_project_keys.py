@@ -24,6 +24,7 @@ WORKED_OUT = {"said_blank", "wanted", "wanted_by", "made_from", "label", "shown_
 SEEN = {Table: {"use", "target", "notices"}, Column: {"set_aside"}}
 IN_STEPS_AND_ROLES = {"target", "derive", *NAME_LISTS, *BY_COLUMN}
 ONLY_READ = {schema.StoredNote: {"share"}}  # from files of an earlier version
+ONLY_READ |= {schema.StoredModel: {"kind"}}  # which is made from the target: see STORED_KINDS
 
 
 def classes_in(hint):
@@ -110,6 +111,7 @@ def test_no_key_of_version_2_is_lost_renamed_or_retyped():
         *("StoredNotice.text", "StoredRemedy.label"),
         "StoredColumn.set_aside",
         "StoredRecipe.is_guided",
+        "StoredSpec.payoff_words",  # what they said is in the payoffs
         *(f"StoredTable.{key}" for key in ("target", "reading", "edits", "notices")),
         *(f"StoredReading.{key}" for key in IN_STEPS_AND_ROLES),
     }

@@ -45,6 +45,6 @@ def test_another_target_leaves_behind_what_was_for_the_earlier_one(work):
 def test_a_payoffs_classes_may_hold_its_own_signs(work):
     spec = Options(payoff=["a:b:c=d=-2.5"]).spec_for(work.table)
     assert spec.payoffs == (Payoff("a:b", "c=d", -2.5),)
-    for text, cause in [("yes=5", "TRUE:ANSWER=AMOUNT"), ("a:b=lots", "must be a number")]:
+    for text, cause in [("yes=5", "TRUE:ANSWER=AMOUNT"), ("a:b=lots", "must be a plain number")]:
         with pytest.raises(UserError, match=cause):
             Options(payoff=[text]).spec_for(work.table)

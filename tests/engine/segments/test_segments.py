@@ -69,7 +69,7 @@ def test_counting_the_training_rows_again_gives_the_trees_own_figures(seed):
     tree, own = study.tree, segments_of(study.tree, study, Progress()).training
     columns = [study.table.values_as(tree.features[c]) for c in tree.tested_columns]
     targets, rows = study.table.values_as(tree.target.field), study.fit.training_rows
-    again = figures_of(tree, columns, targets, rows, (None, None), Progress())
+    again = figures_of(tree, columns, targets, rows, (None, None), {}, Progress())
     assert again.totals[own.rows > 0] == pytest.approx(own.totals[own.rows > 0], abs=1e-6)
     assert tree.segment_ids.tolist() == [node.id for node in tree.walk() if node.is_leaf]
     assert again.rows == pytest.approx(own.rows)

@@ -86,23 +86,25 @@ def test_the_gains_chart_selects_the_best_segments_and_their_rows_are_saved(app,
         assert pd.read_csv(path).segment.value_counts().to_dict() == dict.fromkeys(segments, 100)
 
 
-def test_money_in_words_decides_the_answers_and_is_saved(app, tab, tmp_path):
+def test_the_short_form_decides_the_answers_and_is_saved(app, tab, tmp_path):
     dialog = dialog_of(app, tab.commands.money)
-    app.qtbot.keyClicks(dialog.words, "a call costs 5, a sale earns ")
-    assert "has no amount" in dialog.result_text.text() and not ok_of(dialog).isEnabled()
-    app.qtbot.keyClicks(dialog.words, "100")
-    assert "more than 5% of the rows" in dialog.result_text.text()
+    app.qtbot.keyClicks(dialog.cost, "50 p")
+    assert "not “50 p”" in dialog.result_text.text() and not ok_of(dialog).isEnabled()
+    dialog.cost.setEditText("5")
+    for gap, text in [(dialog.action, "call"), (dialog.value, "100"), (dialog.currency, "$")]:
+        app.qtbot.keyClicks(gap, text)
+    app.settle()
+    assert "“Call” pays where more than 5% of the rows" in dialog.result_text.text()
     app.click(ok_of(dialog))
-    assert column(tab.table, "Answer") == ["yes", "yes", "yes", "no"]
-    assert [c.split("\n")[0] for c in column(tab.table, "Payoff")] == ["5,500", "2,500", "500", "0"]
+    assert column(tab.table, "Answer") == ["Call", "Call", "Call", "Don't call"]
+    payoffs = [cell.split("\n")[0] for cell in column(tab.table, "Payoff")]
+    assert payoffs == ["$5,500", "$2,500", "$500", "$0"]
     stop = tab.curves.profit.plot.series[-1]
     assert (stop.x[0], stop.y[0]) == pytest.approx((0.75, 8500))
     app.space.saving.save_to(tmp_path / "p.dtree")
     app.settle()
     dialog = dialog_of(app.open(tmp_path / "p.dtree"), tab.commands.money)
-    assert dialog.words.text() == "a call costs 5, a sale earns 100"
-    app.qtbot.keyClicks(dialog.cells[0, 0], "x")
-    assert "“95x” is not an amount" in dialog.result_text.text()
+    assert (dialog.action.text(), dialog.cost.currentText()) == ("call", "5")
     app.click(dialog.remove)
     assert not app.document.tree.policy.payoffs
 

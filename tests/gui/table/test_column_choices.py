@@ -70,7 +70,10 @@ def test_a_role_is_given_and_taken_back(user):
     user.view.commands.columns.trigger()
     dialog = user.app.window.findChild(ColumnsDialog)
     dialog.list.setCurrentIndex(dialog.list.model().index(0, 0))
-    assert [role for role, each in dialog.changes.roles.items() if each.isEnabled()] == [Role.GROUP]
+    assert [role for role, each in dialog.changes.roles.items() if each.isEnabled()] == [
+        Role.GROUP,
+        Role.TREATMENT,
+    ]
     dialog.list.setCurrentIndex(dialog.list.model().index(2, 0))
     for role, rows in ((Role.COUNT, 92), (Role.FEATURE, 38)):
         dialog.changes.roles[Role.COUNT].trigger()

@@ -15,7 +15,7 @@ from dtree_gui.panels.node.rate_charts import rate_colour, rate_limits
 from dtree_gui.widgets import theme
 from dtree_gui.widgets.basics import tooltip
 from dtree_gui.widgets.tables import Align, Index, Role, cells_of, offer_copy
-from engine.explain.bands.rate_profile import ROWS, rates_of
+from engine.explain.bands.rate_profile import ROWS
 from engine.explain.bands.split_draft import SplitDraft
 from engine.kernels.arrays import Floats
 from engine.kernels.structures import C45_TIE
@@ -69,8 +69,8 @@ class BranchList(QTreeWidget):
         self.clear()
         if is_new:
             self._set_columns(draft)
-        rates = rates_of(profile.tallies) if draft.groups else np.empty(0)
-        self._bars.limits = rate_limits(np.append(rates, rates_of(draft.tallies)))
+        rates = profile.rates(profile.tallies) if draft.groups else np.empty(0)
+        self._bars.limits = rate_limits(np.append(rates, profile.rates(draft.tallies)))
         for branch, tally in enumerate(draft.tallies):
             group = draft.groups[branch] if branch < len(draft.groups) else ()
             top = self._item(self, draft.label(branch), tally, group)
@@ -138,7 +138,7 @@ class BranchList(QTreeWidget):
             item.setData(BAR, RATE, None)
             return
         profile, colours = self.draft.profile, theme.scheme()
-        rate, *others = (float(rates_of(tally, n)) for n in range(len(profile.outcomes)))
+        rate, *others = (float(profile.rates(tally, n)) for n in range(len(profile.outcomes)))
         share = rate_text(tally[ROWS] / profile.total[ROWS])
         texts = amount(tally[ROWS]), share, profile.text(rate), "", *map(profile.text, others)
         for column, text in enumerate(texts, 1):

@@ -23,7 +23,7 @@ from dtree_gui.widgets.layouts import hbox
 from engine.data.formulas.presets import cuts_in
 from engine.errors import UserError
 from engine.explain.bands.best_bands import Trend
-from engine.explain.bands.rate_profile import ROWS, rate_profile, rates_of
+from engine.explain.bands.rate_profile import ROWS, rate_profile
 from engine.explain.bands.split_draft import SplitDraft
 from engine.explain.bands.suggestions import Rounded, rounded, suggested
 from engine.explain.candidates import NodeReport, preview, report_on
@@ -251,7 +251,7 @@ def _places_for_blanks(draft: SplitDraft) -> dict[int | None, str]:
         places[branch] = f"With {draft.label(branch, with_blanks=False)}"
     if blanks[ROWS] or draft.blanks == BLANKS_ALONE:
         places[BLANKS_ALONE] = "In a branch of their own"
-    rate = profile.text(float(rates_of(blanks)))
+    rate = profile.text(float(profile.rates(blanks)))
     rate = f"{rate} {profile.outcomes[0]}" if profile.classes else f"mean {rate}"
     about = f"{counted(blanks[ROWS], 'blank')}, {rate}" if blanks[ROWS] else "there are none here"
     return {

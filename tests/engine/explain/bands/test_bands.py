@@ -10,7 +10,7 @@ from engine.data.field import Field, Kind
 from engine.errors import UserError
 from engine.explain.bands import best_bands
 from engine.explain.bands.best_bands import Trend
-from engine.explain.bands.rate_profile import ROWS, rate_profile, rates_of
+from engine.explain.bands.rate_profile import ROWS, rate_profile
 from engine.explain.bands.split_draft import SplitDraft
 from engine.explain.bands.suggestions import ROUNDING_KEEPS, rounded, suggested
 from engine.explain.candidates import preview, report_on
@@ -58,7 +58,9 @@ def loss_of(profile, breaks):
 
 def is_allowed(profile, breaks, trend):
     bands = profile.bands(breaks)
-    return bands[:, ROWS].min() >= profile.least and (np.diff(rates_of(bands)) * trend >= 0).all()
+    return (
+        bands[:, ROWS].min() >= profile.least and (np.diff(profile.rates(bands)) * trend >= 0).all()
+    )
 
 
 @settings(max_examples=25, deadline=None)
@@ -161,7 +163,7 @@ def assert_true_of_the_tree(study, node, draft):
     assert [child.rows for child in twin.children] == pytest.approx(draft.tallies[:, ROWS])
     rates = tree.target.level(tree.real_totals[ids])
     reached = draft.tallies[:, ROWS] > 0
-    assert rates[reached] == pytest.approx(rates_of(draft.tallies)[reached])
+    assert rates[reached] == pytest.approx(draft.profile.rates(draft.tallies)[reached])
 
 
 @for_some_seeds
