@@ -29,9 +29,11 @@ def _money(tree: Tree) -> Iterator[str]:
     if not policy.payoffs:
         return
     order = target.choice_order
-    parts = ["each row", f"each extra {target.outcome}"]
+    parts = ["each row", f"each extra {target.terms.outcome or target.outcome}"]
     if tree.classes:
         parts = [f"a row that is really {quoted(name)}" for name in tree.classes]
+        if target.terms.outcome:
+            parts[target.class_of_interest or 0] += f" (a {target.terms.outcome})"
     unpaid = []
     for answer in order:
         worths = ((_worths(tree, part, answer), parts[part]) for part in order)

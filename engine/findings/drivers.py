@@ -242,7 +242,9 @@ class _Sides:
         else:
             cuts = _round_cuts(field, values, self._split.breaks or ())
             conditions = [Condition(field, *ends) for ends in pairwise([-np.inf, *cuts, np.inf])]
-        bands = [band for band in map(self._side, conditions) if band.rows >= FEWEST_ROWS_IN_A_BAR]
+        fewest = max(FEWEST_ROWS_IN_A_BAR, self._target.fewest_rows)
+        bands = [band for band in map(self._side, conditions) if band.rows >= fewest]
+        bands = [band for band in bands if not np.isnan(self._target.level(band.totals))]
         if field.categories and not (field.ordered and len(bands) <= MOST_BARS):
             bands.sort(key=lambda band: -self._target.level(band.totals))
         return bands

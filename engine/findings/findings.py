@@ -69,7 +69,13 @@ class Findings:
 
     @property
     def group_sentence(self) -> str:
-        """How large the headline's group is. Empty if it has none."""
+        """How large the headline's group is, and what its effect is made of. May be empty."""
+        target = self.tree.target
+        groups = target.is_a_difference and target.support_text(self.node.figures(), 1)
+        return f"{self._size_sentence} {f'The table has {groups}.' if groups else ''}".strip()
+
+    @property
+    def _size_sentence(self) -> str:
         tree, node = self.actions.segments.tree, self.node.id
         if node == ROOT:
             return ""
@@ -109,7 +115,9 @@ def findings_of(
     importance = _importance(tree, test, progress)
     holding = holding_columns(importance, bool(verdict and verdict.is_useful))
     drivers = drivers_of(study, tree, holding) if study else []
-    is_refuted = importance.is_on_unseen_rows and not drivers
+    # One column's part in an effect is much harder to show than that of the whole tree.
+    holds_anyway = tree.target.is_a_difference and bool(verdict and verdict.is_useful)
+    is_refuted = importance.is_on_unseen_rows and not (drivers or holds_anyway)
     profiles = [] if is_refuted else profiles_of(tree, study, holding or None, progress)
     standout = None if is_refuted else _main_standout(tree, profiles, holding)
     # Of many classes, the segments go by the one that the headline is about.

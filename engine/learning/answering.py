@@ -57,7 +57,8 @@ def with_answer_policy(
         budget,
         figures,
     )
-    tree = tree.with_terms(MoneyTerms(action.name, action.currency) if payoffs else NO_TERMS)
+    terms = MoneyTerms(action.name, action.currency, action.outcome)
+    tree = tree.with_terms(terms if payoffs else NO_TERMS)
     return tree if policy == tree.policy else tree.with_policy(policy)
 
 

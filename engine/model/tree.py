@@ -222,7 +222,9 @@ class Tree(TreeShape):
         level = target.level(expected)
         low, high = target.level_range(expected, self.expectation.independent_rows[node_ids])
         doubt = DOUBT_OF_LUCK * (target.level(self.real_totals[node_ids]) - level)
-        ends = level - np.hypot(level - low, doubt), level + np.hypot(high - level, doubt)
+        wider = np.where(node_ids == ROOT, 1, target.widening(expected))
+        below, above = wider * (level - low), wider * (high - level)
+        ends = level - np.hypot(below, doubt), level + np.hypot(above, doubt)
         return np.clip(ends[0], *target.level_limits), np.clip(ends[1], *target.level_limits)
 
     @cached_property

@@ -26,6 +26,7 @@ CONTROL, TREATED = range(2)
 # The columns of its totals, each for both groups. Outcomes are measured from the `centre`.
 WEIGHTS, SUMS, SQUARES = slice(0, 2), slice(2, 4), slice(4, 6)
 FEWEST_OF_A_GROUP = 25  # rows in a leaf, on average
+WIDENING = 1.25  # effects are so noisy that even a real split is cut where luck favours it
 BLANK = "blank"
 
 
@@ -184,6 +185,9 @@ class Effect(Summed):
         effect, half = self.level(totals), Z_95 * self._error(totals, effective_rows)
         return effect - half, effect + half
 
+    def widening(self, totals: FloatGrid) -> Floats:
+        return np.full(len(totals), WIDENING)
+
     def change_p_values(
         self, levels: Floats, then: tuple[FloatGrid, Floats], now: tuple[FloatGrid, Floats]
     ) -> Floats:
@@ -225,10 +229,6 @@ class Effect(Summed):
     @property
     def subject(self) -> str:
         return f"{quoted(self.choices[TREATED])} on {self._outcome_in_full}"
-
-    @property
-    def _outcome_in_full(self) -> str:
-        return self.title if self.event is None else f"{self.title} = {self.sought_name}"
 
     @property
     def whole(self) -> str:

@@ -24,6 +24,7 @@ class MoneyTerms(NamedTuple):
 
     action: str = ""  # a verb, such as "call"
     currency: str = ""
+    outcome: str = ""  # such as "sale"
 
     def deed(self, acts: bool) -> str:
         """Empty if the action has no name."""

@@ -21,6 +21,7 @@ from engine.targets.target import NodeFigures, Splits
 # The columns of its totals. The last four give the spread and the deviance.
 WEIGHT, EXPOSURE, EVENTS, WITH_EVENTS, EVENTS_SQUARED, PRODUCTS, EXPOSURE_SQUARED, LOGS = range(8)
 HALF_BELIEVED = 5  # rows with events, whose own spread then counts as much as the table's
+SKEW_WIDENING = 0.25  # rows that lack the largest values seem both low and steady
 TINY = 1e-300
 AMOUNT = ValueKind(figure, "#,##0.##")
 
@@ -141,6 +142,9 @@ class Rate(Summed):
         low, high = (scipy.special.gammaincinv(events + 0.5, share) for share in (0.025, 0.975))
         return ratio(np.minimum(low, events), exposure), ratio(high, exposure)
 
+    def widening(self, totals: FloatGrid) -> Floats:
+        return 1 + SKEW_WIDENING * (1 - self.is_count / self.dispersion(totals))
+
     def change_p_values(
         self, levels: Floats, then: tuple[FloatGrid, Floats], now: tuple[FloatGrid, Floats]
     ) -> Floats:
@@ -176,8 +180,7 @@ class Rate(Summed):
 
     @property
     def level_title(self) -> str:
-        name = self.title if self.event is None else f"{self.title} = {self.sought_name}"
-        return f"{name} {self.per_unit}"
+        return f"{self._outcome_in_full} {self.per_unit}"
 
     @property
     def basis(self) -> str:
@@ -195,7 +198,7 @@ class Rate(Summed):
         return f"rate {self.level_text(level)}"
 
     def claim(self, name: str, level: float) -> str:
-        counted_thing = name if self.event is None else f"{name} {self.outcome}"
+        counted_thing = name if self.event is None else f"{name} = {self.sought_name}"
         return f"{counted_thing} comes to {self.level_text(level)} {self.per_unit}"
 
     def range_text(self, low: float, high: float) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.data.field import Field
 from engine.kernels.arrays import FloatGrid, Floats, Longs
-from engine.phrases import figure, in_digits
+from engine.phrases import figure, in_digits, quoted
 from engine.targets.target import Risk, Tally, Target
 
 ALWAYS, NEVER = 1.0, 0.0
@@ -69,6 +69,14 @@ class Summed(Target):
     @property
     def sought_name(self) -> str | None:
         return None if self.event is None else self.field.categories[self.event]
+
+    @property
+    def _outcome_in_full(self) -> str:
+        return self.title if self.event is None else f"{self.title} = {self.sought_name}"
+
+    @property
+    def outcome(self) -> str:
+        return quoted(self._outcome_in_full)
 
     def gain_text(self, gain: float, extra_digits: int = 0) -> str:
         return in_digits(gain, 4 + extra_digits) if extra_digits else figure(gain)

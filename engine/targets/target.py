@@ -380,6 +380,10 @@ class Target(ABC):
     def level_range(self, totals: FloatGrid, effective_rows: Floats) -> tuple[Floats, Floats]:
         """The 95% interval of the level."""
 
+    def widening(self, totals: FloatGrid) -> Floats:
+        """Of the range of a node that a search has found, where that would hold too seldom."""
+        return np.ones(len(totals))
+
     @abstractmethod
     def change_p_values(
         self, levels: Floats, then: tuple[FloatGrid, Floats], now: tuple[FloatGrid, Floats]

@@ -104,6 +104,8 @@ class BandChart(RateChart):
         edges = self.across(draft.breaks)
         painter.setPen(QColor(colours.text))
         for left, right, rate in zip(edges, edges[1:], bands, strict=False):
+            if np.isnan(rate):  # an effect needs rows of both groups
+                continue
             if right > left:
                 painter.fillRect(QRectF(left, down(rate) - 1, right - left, 3), colour)
             if metrics.horizontalAdvance(text := profile.text(rate)) < right - left:
@@ -191,7 +193,8 @@ class CategoryChart(RateChart):
         write("Rows", 0, width - rows, width, Align.AlignRight)
         write(self._rest, len(texts) + 1, 0, width, Align.AlignLeft)
         for n, (branch, _, rate, _) in enumerate(self.lines, 1):
-            bar = QRectF(names - low * room, n * step + 4, rate * room, step - 7).normalized()
+            length = float(np.nan_to_num(rate)) * room
+            bar = QRectF(names - low * room, n * step + 4, length, step - 7).normalized()
             painter.fillRect(bar, rate_colour(profile))
             painter.setPen(QColor(colours.text))
             write(texts[n - 1][0], n, 0, names - 4, Align.AlignLeft)

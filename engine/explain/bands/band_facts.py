@@ -1,5 +1,6 @@
 """Suggested bands as plain data, for the command and for Python."""
 
+import math
 from typing import Any
 
 from engine.data.words import find_name, unknown_name
@@ -42,7 +43,7 @@ def band_facts(draft: SplitDraft) -> dict[str, Any]:
                 "label": draft.label(branch),
                 "categories": split.names(branch),
                 "rows": float(tally[ROWS]),
-                "rate": float(profile.rates(tally)),
+                "rate": None if math.isnan(rate := float(profile.rates(tally))) else rate,
             }
             for branch, tally in enumerate(draft.tallies)
         ],

@@ -49,7 +49,7 @@ def add_finding(deck: Deck, handout: Handout) -> None:
     slide = add_slide(deck, "", [], caption)
     top, bottom = _set_headline(slide, handout.heading) + GAP, caption_top(caption) - GAP
     left = LEFT
-    if findings.node.id != ROOT:
+    if findings.node.id != ROOT or findings.tree.target.is_a_difference:
         right = LEFT + PANEL_WIDTH if findings.drivers else RIGHT
         _add_group(slide, findings, (LEFT, top, right, bottom))
         left = right + 2 * GAP
@@ -92,7 +92,7 @@ def _add_group(slide: Any, findings: Findings, box: Box) -> None:
     fitting = (size for size in FIGURE_SIZES if Typeface(size, True).width(own) <= width)
     lines = [
         Words(own, next(fitting, FIGURE_SIZES[-1]), mixed(colour, LIGHT.text, 0.25), bold=True),
-        Words(f"against {overall} overall", 16),
+        Words(f"against {overall} overall" if findings.node.parent else "on all rows", 16),
         Words("", SMALLEST),
         Words(findings.group_sentence, 14),
     ]
