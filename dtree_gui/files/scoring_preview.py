@@ -33,6 +33,7 @@ class _ScoredRowsModel(FlatModel):
         self._first_added = first = len(scored.table.columns)
         figure = scored.added.index(scored.tree.target.certainty_name)
         added = [ANSWER, figure] if scored.tree.target.choices else [ANSWER]
+        added[:0] = [scored.added.index("action")] if "action" in scored.added else []
         added += [SEGMENT, NAME] if scored.tree.policy.names else [SEGMENT]
         added += [NOTE, RULE] if len(scored.noted_rows) else [RULE]
         naming = _naming_columns(scored)

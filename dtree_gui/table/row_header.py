@@ -141,7 +141,9 @@ class PredictionHeading(QAbstractButton):
         if is_tested:
             self.subtitle = "when unseen"
         elif answers:
-            self.subtitle = "and probability" if answers.study.tree.target.choices else "and error"
+            target = answers.study.tree.target
+            of_a_number = f"as a {target.level_name}" if target.totals_are_sums else "and error"
+            self.subtitle = f"and {target.certainty_name}" if target.choices else of_a_number
         else:
             self.subtitle = "…"
         tip = TESTED_TIP if is_tested else OWN_TIP

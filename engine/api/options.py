@@ -111,11 +111,18 @@ class Options:
             raise UserError("The option control belongs to the option treatment.")
         return (None, None) if self.treatment is None else treatment_in(self.treatment, table)
 
+    @property
+    def _has_action(self) -> bool:
+        return bool(
+            self.action or self.action_cost or self.outcome_value or self.budget is not None
+        )
+
     def _action(self) -> Action:
         if self.budget is not None and not (isinstance(self.budget, Integral) and self.budget >= 0):
             raise UserError("The option budget must be a whole number of rows, 0 or more.")
         return Action(
             name=tidy(self.action),
+            for_class=str(self.focus) if self.focus is not None and self._has_action else None,
             cost=money_in(self.action_cost, "The option action-cost"),
             value=money_in(self.outcome_value, "The option outcome-value"),
             success=share_in(self.success_rate, "The option success-rate"),

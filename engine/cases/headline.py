@@ -43,7 +43,8 @@ def headline(case_path: CasePath) -> str:
 def _level_of(case_path: CasePath) -> str:
     """Beside an answer that is a deed, and no class."""
     target = case_path.tree.target
-    return target.level_phrase(float(case_path.probabilities[target.acting_choice or 0]))
+    about = target.class_of_interest if target.classes else target.acting_choice
+    return target.level_phrase(float(case_path.probabilities[about or 0]))
 
 
 def _range(case_path: CasePath) -> str:

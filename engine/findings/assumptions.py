@@ -33,7 +33,7 @@ def _money(tree: Tree) -> Iterator[str]:
     if tree.classes:
         parts = [f"a row that is really {quoted(name)}" for name in tree.classes]
         if target.terms.outcome:
-            parts[target.class_of_interest or 0] += f" (a {target.terms.outcome})"
+            parts[target.acting_choice or 0] += f" (a {target.terms.outcome})"
     unpaid = []
     for answer in order:
         worths = ((_worths(tree, part, answer), parts[part]) for part in order)

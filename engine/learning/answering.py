@@ -11,7 +11,7 @@ from engine.data.typing.values import found_class
 from engine.errors import UserError
 from engine.learning.fit import Fit
 from engine.learning.fitting import training_sample
-from engine.learning.pricing import formulas_in_money, payoffs_of
+from engine.learning.pricing import formulas_in_money, payoffs_of, terms_of
 from engine.learning.row_figures import amount_in, figures_from, measure_in, rows_of
 from engine.learning.segment_notes import leaf_of, placed_notes
 from engine.learning.spec import TreeSpec
@@ -20,7 +20,7 @@ from engine.model.node import Node
 from engine.model.row_figures import NO_FIGURES, Formulas, RowFigures
 from engine.model.tree import Tree
 from engine.progress import Progress
-from engine.targets.payoffs import NO_TERMS, MoneyTerms
+from engine.targets.payoffs import NO_TERMS
 from engine.targets.target import Target
 
 
@@ -39,7 +39,8 @@ def with_answer_policy(
     if tree.target.looking_for(class_of_interest) != tree.target:
         tree = tree.looking_for(class_of_interest)
     figures = _figures(tree, spec, table, fit) if table and fit else tree.policy.figures
-    payoffs, varying = payoffs_of(tree.target, spec)
+    terms = terms_of(tree.target, action)
+    payoffs, varying = payoffs_of(replace(tree.target, terms=terms), spec)
     if any(price.formula not in figures.amounts for price in varying):
         payoffs, varying = (), ()
     placed = placed_notes(tree, spec, table)
@@ -57,7 +58,6 @@ def with_answer_policy(
         budget,
         figures,
     )
-    terms = MoneyTerms(action.name, action.currency, action.outcome)
     tree = tree.with_terms(terms if payoffs else NO_TERMS)
     return tree if policy == tree.policy else tree.with_policy(policy)
 

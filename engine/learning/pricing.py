@@ -6,14 +6,32 @@ import numpy as np
 
 from engine.data.field import Field
 from engine.data.typing.values import found_class
-from engine.learning.spec import TreeSpec
-from engine.targets.payoffs import Payoffs, Price
+from engine.learning.spec import Action, TreeSpec
+from engine.targets.payoffs import MoneyTerms, Payoffs, Price
 from engine.targets.target import Target
+
+
+def terms_of(target: Target, action: Action) -> MoneyTerms:
+    """Looking for another class must not turn “Call” into its opposite."""
+    acting = None
+    if target.classes and action != Action(currency=action.currency):
+        named = found_class(target.field, action.for_class)
+        acting = target.orange_class if named is None else named
+    return MoneyTerms(action.name, action.currency, action.outcome, acting)
+
+
+def class_that_action_awaits(target: Target, action: Action) -> str | None:
+    """One that has gone, or that an effect no longer counts."""
+    if action.for_class is None:
+        return None
+    code = found_class(target.field, action.for_class)
+    is_counted = target.classes or code == found_class(target.field, target.sought_name)
+    return None if code is not None and is_counted else action.for_class
 
 
 def payoffs_of(target: Target, spec: TreeSpec) -> tuple[Payoffs, tuple[Price, ...]]:
     """Those that are the same for every row, and those that are formulas."""
-    if not spec.has_money or not target.choices:
+    if not (spec.has_money and target.choices) or class_that_action_awaits(target, spec.action):
         return (), ()
     fixed, varying = np.zeros((len(target.choices),) * 2), []
     for part, answer, factor, amount in _amounts(target, spec):

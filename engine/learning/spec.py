@@ -82,6 +82,7 @@ class Action:
 
     name: str = ""  # a verb, such as "call"
     outcome: str = ""  # such as "sale"
+    for_class: str | None = None  # that the outcome is; None for the one that is guessed
     cost: float | str = 0.0  # of acting on a row
     value: float | str = 0.0  # of one more row of the class of interest, or unit of a number
     success: float = 1.0  # the share of that value which acting brings in

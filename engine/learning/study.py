@@ -13,7 +13,7 @@ from engine.learning.answering import checked_formulas, with_answer_policy
 from engine.learning.edits import Change, Edit, applied, is_within
 from engine.learning.fit import Fit
 from engine.learning.fitting import fit_table
-from engine.learning.pricing import class_that_money_awaits
+from engine.learning.pricing import class_that_action_awaits, class_that_money_awaits
 from engine.learning.segment_notes import Notes, leaf_of, placed_notes
 from engine.learning.spec import TreeSpec
 from engine.messages import Message, say
@@ -74,6 +74,8 @@ class Study:
         if gone := class_that_money_awaits(self.tree.target.field, self.spec):
             is_partly_used = bool(self.tree.policy.payoffs)
             yield say("tree.some_money_idle" if is_partly_used else "tree.money_idle", label=gone)
+        elif gone := class_that_action_awaits(self.tree.target, self.spec.action):
+            yield say("tree.action_idle", label=gone)
         for problem in self._formula_problems:
             yield say("tree.formula_idle", problem=problem)
 

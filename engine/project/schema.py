@@ -270,6 +270,7 @@ class StoredHeadline(Struct):
 class StoredAction(Struct):
     name: str = ""
     outcome: str = ""
+    for_class: str | None = None
     cost: float | str = 0.0
     value: float | str = 0.0
     success: float = 1.0

@@ -102,7 +102,7 @@ def _sheet_columns(scored: Scored) -> list[tuple[str, int, str]]:
     for field in (column.field for column in scored.table.columns):
         style = MOMENT_FORMAT if field.has_time else DAY_FORMAT if field.kind is Kind.DATE else ""
         looks.append((max(20 if field.has_time else 12, min(len(field.name) + 4, 40)), style))
-    looks += [(width, "") for width in (14, 13, 60, 60, 11, 24, 13)]
+    looks += [(width, "") for width in (14, 13, 60, 60, 11, 24, 13, 16)]
     return [(name, *look) for name, look in zip(scored.headings, looks, strict=False)]
 
 

@@ -61,7 +61,8 @@ class Scored:
         """The columns after the file's own. A figure that is no probability comes last."""
         figure = self.tree.target.certainty_name
         usual = ADDED if self.tree.policy.names else ADDED[:-1]
-        return [*usual, *([] if figure in usual else [figure])]
+        action = ["action"] if self.tree.target.terms.action else []
+        return [*usual, *([] if figure in usual else [figure]), *action]
 
     @property
     def added_numbers(self) -> list[str]:
@@ -113,6 +114,9 @@ class Scored:
         found = {"prediction": answers, "rule": self._rules(rows), "note": self._notes(rows)}
         found |= {"probability": pa.repeat("", len(rows)), self.tree.target.certainty_name: figures}
         found |= dict(zip(ADDED[-2:], self._segments(rows), strict=False))
+        if (target := self.tree.target).terms.action:
+            deeds = strings([target.answer_text(code) for code in range(len(target.choices))])
+            found["action"] = deeds.take(self.predictions.answers[rows].astype(np.int64))
         added = [found[key] for key in self.added]
         if not (is_sound := self.table.included[rows]).all():
             instead = (SHIFTED if key == "note" else "" for key in self.added)

@@ -59,15 +59,22 @@ class Segments:
     def order(self) -> Longs:
         """The places from the highest rate down; where amounts differ, from the best paying."""
         leading = self.leading
-        if self.tree.policy.varying:
+        if self._is_by_money:
             return self.sorted_by(ratio(leading.lead_of_acting, leading.known), descending=True)
         return self.sorted_by(leading.rate, descending=True)
 
     @property
+    def _is_by_money(self) -> bool:
+        target = self.tree.target
+        is_for_another = target.terms.acting not in (None, target.class_of_interest)
+        return bool(self.tree.policy.varying or is_for_another)
+
+    @property
     def order_text(self) -> str:
-        is_by_money = self.tree.policy.varying
         return (
-            "best paying first" if is_by_money else f"highest {self.tree.target.level_name} first"
+            "best paying first"
+            if self._is_by_money
+            else f"highest {self.tree.target.level_name} first"
         )
 
     @property

@@ -93,9 +93,9 @@ def break_even_sentence(tree: Tree) -> str:
     if gain * loss <= 0:
         best = target.choice_text(acting if gain - loss > 0 else 1 - acting)
         return f"Answering {best} never pays less, whatever the row, so there is nothing to decide."
-    side = "more" if gain > 0 else "less"
+    side, name = "more" if gain > 0 else "less", quoted(tree.classes[acting])
     limit = percent(loss / (gain + loss), 1).replace(".0%", "%")
-    return f"Answering {answer} pays where {side} than {limit} of the rows are {target.subject}."
+    return f"Answering {answer} pays where {side} than {limit} of the rows are {name}."
 
 
 def drift_sentences(segments: Segments) -> list[str]:

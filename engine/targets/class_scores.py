@@ -101,7 +101,7 @@ class ClassScores(Scores):
         return self.payoffs.of(self.actual, answers, len(self.actual))
 
     def _single_answer(self, earnings: Earnings) -> str:
-        deed = self.terms.deed(earnings.single_answer == self.class_of_interest)
+        deed = self.terms.deed(earnings.single_answer == self.terms.acting)
         return quoted(deed) if deed else self._label(earnings.single_answer)
 
     @property

@@ -25,6 +25,7 @@ class MoneyTerms(NamedTuple):
     action: str = ""  # a verb, such as "call"
     currency: str = ""
     outcome: str = ""  # such as "sale"
+    acting: int | None = None  # the class that it is for, whichever is looked for
 
     def deed(self, acts: bool) -> str:
         """Empty if the action has no name."""

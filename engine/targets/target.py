@@ -279,7 +279,7 @@ class Target(ABC):
     @property
     def acting_choice(self) -> int | None:
         """The answer that means doing something."""
-        return self.class_of_interest
+        return self.class_of_interest if self.terms.acting is None else self.terms.acting
 
     def paid_parts(self, totals: FloatGrid) -> FloatGrid:
         """How much there is of each, such as the rows of each class."""
@@ -291,7 +291,7 @@ class Target(ABC):
 
     def action_payoffs(self) -> tuple[list[int], int]:
         """The parts that an action costs something for, and the one that it earns for."""
-        return list(range(len(self.classes))), self.class_of_interest or 0
+        return list(range(len(self.classes))), self.acting_choice or 0
 
     def choice_named(self, name: str) -> int:
         """Raises `UserError`, naming the choices, if it has no such one."""

@@ -34,9 +34,14 @@ class MoneyDialog(Dialog):
         assert document.tree
         self._document, self._tree, spec = document, document.tree, document.spec
         self._spec, action, table = spec, spec.action, document.table
-        rate, outcome = spec.options.base_rate, self._tree.target.sought_name or "unit"
+        rate, target = spec.options.base_rate, self._tree.target
+        self._class = (
+            target.choices[target.acting_choice or 0] if target.classes else target.sought_name
+        )
         self.action = self._gap("The action", action.name, "call", 8)
-        self.outcome = self._gap("The outcome", action.outcome, outcome, 8)
+        self.outcome = self._gap(
+            "The outcome", action.outcome, "sale" if self._class else "unit", 9
+        )
         self.cost = AmountField("The cost", action.cost, table)
         self.value = AmountField("What it earns", action.value, table)
         self.success = self._gap("How often it works", f"{100 * action.success:.10g}", "100", 4)
@@ -74,7 +79,8 @@ class MoneyDialog(Dialog):
         layout, tree = self.lay_out(), self._tree
         an_outcome = "A" if tree.classes else "Each extra"
         layout.addLayout(_sentence("To", self.action, "a row costs", self.cost))
-        layout.addLayout(_sentence(an_outcome, self.outcome, "earns", self.value))
+        earns = f"({excerpt(self._class, 24)}) earns" if self._class else "earns"
+        layout.addLayout(_sentence(an_outcome, self.outcome, earns, self.value))
         layout.addLayout(
             _sentence("It works", self.success, "% of the time. Amounts are in", self.currency)
         )
@@ -106,6 +112,7 @@ class MoneyDialog(Dialog):
         action = Action(
             name=tidy(self.action.text()),
             outcome=tidy(self.outcome.text()),
+            for_class=self._class,
             cost=self.cost.amount(),
             value=self.value.amount(),
             success=percentage_in(self.success.text() or "100", "How often it works"),
@@ -114,6 +121,8 @@ class MoneyDialog(Dialog):
             audience=rows_in(self.audience.text(), "The rows to choose from", least=1),
         )
         spec, rate = replace(self._document.spec, action=action, payoffs=self.grid.payoffs()), None
+        if action == Action(for_class=self._class):
+            spec = replace(spec, action=Action())
         if text := self.true_rate.text().strip():
             rate = BaseRate(self._rate_class, percentage_in(text, "The true rate"))
         if table := self._document.table:

@@ -1,6 +1,7 @@
 """Measures, money from a column, budgets and base rates, against pandas."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,9 @@ import pytest
 import engine
 from engine import Options, Table, UserError
 from engine.cli import main
+from engine.learning.study import with_decisions
 from engine.project.project_file import load_project, project_of, save_project, without_rows
+from engine.segments.wording import break_even_sentence
 
 
 def loans(rows=4000, seed=0):
@@ -167,3 +170,13 @@ def test_money_needs_something_to_decide():
         engine.grow(Table.from_frame(loans(99)), "age", Options(outcome_value=3))
     with pytest.raises(UserError, match="not “50 p”"):
         grown(loans(99), action_cost="50 p")
+
+
+def test_looking_for_another_class_does_not_turn_the_action_round():
+    frame = loans()
+    tree = grown(frame, focus="good", action="lend", action_cost=80, outcome_value=100)
+    other = with_decisions(tree.study, replace(tree.spec, class_of_interest="bad")).tree
+    for each in (tree, other):
+        scored = engine.score_table(each, Table.from_frame(frame))
+        assert (scored.action == "Lend").tolist() == (frame.debt <= 1).tolist()
+        assert "more than 80% of the rows are “good”" in break_even_sentence(each)
