@@ -1,4 +1,4 @@
-"""Columns that look like an exposure, or like a test's groups. Only the user can know."""
+"""Columns that look like a count, an exposure or a test's groups. Only the user can know."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ import numpy as np
 from engine.data.column import Column
 from engine.data.field import Kind
 from engine.data.table import Table
+from engine.data.typing.counts import counts_cases
 from engine.data.typing.yes_no import no_and_yes
 from engine.data.word_lists import any_word_for
 from engine.data.words import name_words
@@ -27,6 +28,20 @@ _NOTHING = re.compile(any_word_for("nothing_done"))
 
 
 def role_questions(table: Table, roles: Roles) -> list[Notice]:
+    return [*_count_questions(table, roles), *_kind_questions(table, roles)]
+
+
+def _count_questions(table: Table, roles: Roles) -> Iterator[Notice]:
+    for column in () if roles.count or table.count else table.columns:
+        is_open = column.used and column.name not in (table.target, *roles.features)
+        if is_open and column.field.kind is Kind.NUMBER and counts_cases(column, table.columns):
+            yes = Remedy(say("typing.count_cases"), roles={"count": column.name})
+            no = Remedy(say("tree.plain_column"), {"use": (column.name,)})
+            asked = say("typing.maybe_count", column=column.name)
+            yield Notice(asked, (yes, no), True, "--count", Topic.QUESTION)
+
+
+def _kind_questions(table: Table, roles: Roles) -> list[Notice]:
     """None once one has been answered, or where the target could have neither."""
     if not roles.is_plain or not table.target or table.row_count < FEWEST_ROWS:
         return []

@@ -17,6 +17,8 @@ _MULTIPLES = {"k": 1e3, "m": 1e6, "bn": 1e9}
 _PERIOD = "|".join(_DAYS_IN)
 
 _AMOUNT = re.compile(r"(\d+(?:[., ]\d{3})*)(?!\d)(?:[.,](\d+))?(k\b|m\b|bn\b)?")
+_END = r"[-+]?(?:inf|\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
+_INTERVAL = re.compile(rf"[(\[]({_END}), ?({_END})[)\]]")  # as R and pandas cut a number
 _SHARED_THOUSANDS = re.compile(r"\d-\D?[\d.]+k\b")  # 10-20k
 _NEGATIVE = re.compile(r"[(\[]?-\d")
 _BELOW = re.compile(rf"^[<≤]|\b{any_word_for('below')}\b")
@@ -58,7 +60,7 @@ def bands_in_order(labels: Sequence[str]) -> list[int]:
     if len({*_PER_PERIOD.findall(" ".join(labels))}) > 1:
         return []  # once a month is less than once a week
     labels = [_SHORT_PERIOD.sub(lambda unit: f" {_IN_FULL[unit[1]]}", label) for label in labels]
-    if _has_unlike_units(labels):
+    if _has_unlike_units([label for label in labels if not _INTERVAL.fullmatch(label)]):
         return []
     bands = {code: band for code, label in enumerate(labels) if (band := _band_of(label))}
     codes = sorted(bands, key=lambda code: bands[code].place)
@@ -96,6 +98,8 @@ def _has_unlike_units(labels: Sequence[str]) -> bool:
 
 def _band_of(label: str) -> _Band | None:
     label = "0" if label in ("none", "never") else label
+    if interval := _INTERVAL.fullmatch(label):
+        return _Band(float(interval[1]), float(interval[2]), _Side.AT, is_sure=True)
     amounts, days = _amounts_in(label), _days_in(label)
     if len(amounts) == 2 and _BETWEEN.search(label):
         return _Band(amounts[0] * days[0], amounts[1] * days[-1], _Side.AT, is_sure=True)

@@ -31,6 +31,8 @@ from engine.progress import Progress
 _SLOW_TO_READ = 1_000  # different texts; beyond that, a short cut is worth taking
 _NEARLY_ALL = 0.9  # of the filled cells
 
+_AS_WORDS = "typing.read_as_words"  # which is no news of a scale
+
 
 @dataclass(frozen=True)
 class ColumnTyper:
@@ -143,10 +145,12 @@ class ColumnTyper:
         off_scale, on_codes = blanking.off_the_scale()
         blanks = (*blanking.declared, *off_scale)
         known = Field(source.name, Kind.CATEGORY, blank_spellings=blanks, labels=source.labels)
+        shared = () if source.name in self.reading.keep_codes else self.conventions.blanks
         field, values, on_spellings = to_categories(
-            known, distinct, self.conventions.blanks, self.job, keep_case=self.reading.keep_case
+            known, distinct, shared, self.job, keep_case=self.reading.keep_case
         )
         field, on_order = in_order(field, self.reading, source.levels)
+        hints = [hint for hint in hints if not field.ordered or hint.message.key != _AS_WORDS]
         notices = (*hints, *on_codes, *on_spellings, *on_order)
         return Column(field, values, doubt=doubt, notices=notices)
 

@@ -1,6 +1,7 @@
 """The column that says how many cases a row stands for, or how much it weighs in a survey."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from engine.notices import Notice, Remedy
 _IDLE = Aside.ROW_NUMBERS, Aside.CONSTANT, Aside.EMPTY, Aside.MARGIN
 _FEWEST_CROSSED = 2  # columns of a tally: the target, and one that may tell it
 _BEYOND_CHANCE = 3  # where so many pairs of like rows are expected, one table in twenty has none
+_FEW_NAMES, _ROWS_A_NAME, _ROWS_SEARCHED_FOR_NAMES = 30, 10, 2_000
 _NEAR_ONE = 0.1  # how far the mean of scaled weights may lie from 1
 
 
@@ -24,11 +26,17 @@ def with_counts_marked(columns: Sequence[Column]) -> list[Column]:
     for place, column in enumerate(columns):
         if column.field.kind is not Kind.NUMBER or column.doubt:
             continue
-        if _counts_cases(column, marked):
+        if counts_cases(column, marked) and not _may_be_measured(column, marked):
             marked[place] = replace(column, doubt=Aside.COUNT)
         elif _is_survey_weight(column):
             marked[place] = replace(column, doubt=Aside.WEIGHT)
     return marked
+
+
+def _may_be_measured(count: Column, columns: Sequence[Column]) -> bool:
+    """An experiment, too, has each combination once: of its batch, its plate and its repeat."""
+    others = (Heading(column.name) for column in columns if column is not count)
+    return any(heading.has_word_for("replicates") for heading in others)
 
 
 def on_role(column: Column) -> list[Notice]:
@@ -44,7 +52,21 @@ def on_role(column: Column) -> list[Notice]:
             Remedy(say("typing.no_weight"), use),
         )
         return [Notice(asked, (yes, no), urgent=True, flag="--weight or --number")]
+    if column.set_aside is Aside.IDENTIFIERS and (count := _few_names_in(column)):
+        told = say("typing.few_names", column=name, count=count)
+        return [
+            Notice(told, (Remedy(say("typing.use_names"), use),), urgent=True, flag="--category")
+        ]
     return []
+
+
+def _few_names_in(column: Column) -> int:
+    """How many, if each has many rows, as managers and advisers have; or else 0."""
+    cells = column.written()[:_ROWS_SEARCHED_FOR_NAMES]
+    names = {*cells.unique().to_pylist()} - {""}
+    is_few = len(names) <= min(_FEW_NAMES, len(cells) / _ROWS_A_NAME)
+    is_few = is_few and not any(re.search(r"[\d@]", name) for name in names)
+    return len({*column.written().unique().to_pylist()} - {""}) if is_few else 0
 
 
 def _is_survey_weight(column: Column) -> bool:
@@ -56,7 +78,7 @@ def _is_survey_weight(column: Column) -> bool:
     return heading.names_a_survey_weight or (is_scaled and not field.unit)
 
 
-def _counts_cases(column: Column, columns: Sequence[Column]) -> bool:
+def counts_cases(column: Column, columns: Sequence[Column]) -> bool:
     if not (Heading(column.name).names_counts and column.field.is_whole):
         return False
     others = [other for other in columns if other is not column and other.doubt not in _IDLE]

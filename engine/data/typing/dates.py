@@ -31,7 +31,7 @@ _FORMS = [
     for form in (
         r"(?P<year>\d{4})[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)[日일.]?",
         r"(?P<a>\d\d?)[-/.] ?(?P<b>\d\d?)[-/.] ?(?P<year>\d{4})",
-        r"(?P<a>\d\d?)/(?P<b>\d\d?)/(?P<year>\d\d)",
+        r"(?P<a>\d\d?)/ ?(?P<b>\d\d?)/(?P<year>\d\d)",
         r"(?P<a>\d\d)[-.](?P<b>\d\d)[-.](?P<year>\d\d)",
         rf"{_WEEKDAY}{_DAY}\.?[-/ ]?(?:de )?{_NAME},?[-/ ]?(?:de )?{_YEAR}",
         rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",

@@ -22,6 +22,9 @@ _LONG_NUMBER = re.compile(
     rf"(?:{any_word_for('long_number_endings')}|^{any_word_for('long_number_headings')}){_NUMBER}?$"
 )
 _NUMBER_OR_AMOUNT = re.compile(rf"index|(?:{_NUMBERED}|{_CATALOGUED})(?:num)?")
+_PLAIN_ID = re.compile(
+    rf"(?:{any_word_for('plain_id_endings')}|^{any_word_for('plain_id_words')})$"
+)
 _PERSON_ID = re.compile(rf"{_PERSON}id$")
 _HEADCOUNT = re.compile(rf"(?:no|nr|n)?{_PERSON}")
 _OWN_NAME = re.compile(
@@ -81,6 +84,7 @@ class Heading:
         return bool(
             (ends_in_label and self.words[-2:-1] != ["of"])
             or self.words[0] == "id"
+            or (self.words[-1].endswith("id") and not _PLAIN_ID.search(self.words[-1]))
             or _OTHER_NUMBER.fullmatch(self.joined)
             or _OWN_NUMBER.search(self.joined)
             or self.names_a_long_number

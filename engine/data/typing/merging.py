@@ -141,6 +141,6 @@ def _on_merges(name: str, forms: Sequence[list[str]]) -> list[Notice]:
 
 def _on_shared_blanks(field: Field, shared_blanks: tuple[str, ...]) -> list[Notice]:
     found = sorted({*map(tidy, field.blank_spellings)} & {*shared_blanks})
-    return (
-        [Notice(say("typing.shared_blanks", spellings=found, column=field.name))] if found else []
-    )
+    keep = Remedy(say("typing.keep_as_category"), {"keep_codes": (field.name,)})
+    told = say("typing.shared_blanks", spellings=found, column=field.name)
+    return [Notice(told, (keep,), flag="--keep-codes")] if found else []

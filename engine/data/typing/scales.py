@@ -36,6 +36,8 @@ _DEGREES = {
 }
 _WITH_DEGREE = re.compile(rf"(?P<degree>{'|'.join(_DEGREES)}) (?P<step>.+)")
 _NUMBERING = re.compile(r"^\d{1,2}(?:[.):=]| -)? ?\(?(?=[^\W\d])|\)$")  # 1. never, or 1 (never)
+_PLACE = re.compile(r"^\d{1,2}[.):] +")  # 2) $100 - $200
+_NUMBERED_STEP = re.compile(r"(?P<number>-?[0-9]{1,2})(?P<words>[ .:=)(–-]+[^\W\d]\D*)?")
 _ENDING = re.compile(r"(?:['’]?s)? degree$|['’]s$|(?<=or|er)s$|\.$")  # master's degree, masters
 
 
@@ -60,10 +62,34 @@ def _longest_order(name: str, labels: Sequence[str]) -> tuple[list[int], bool]:
         scales.append(_LETTER_GRADES)
     orders = [
         (bands_in_order(labels), True),
+        (bands_in_order([_PLACE.sub("", label) for label in labels]), True),
+        (_numbers_with_worded_ends(labels), True),
         *((_steps_in_order(words, scale), True) for scale in scales),
         *((_steps_in_order(words, cycle), False) for cycle in _CYCLES),
     ]
     return max(orders, key=lambda order: len(order[0]))
+
+
+def _numbers_with_worded_ends(labels: Sequence[str]) -> list[int]:
+    """As in "1 no trust", 2, 3, 4, "5 full trust". Its middle may have words too."""
+    found = [_NUMBERED_STEP.fullmatch(label) for label in labels]
+    steps = {int(step["number"]): code for code, step in enumerate(found) if step}
+    worded = {int(step["number"]) for step in found if step and step["words"]}
+    if (
+        len(steps) < FEWEST_STEPS
+        or len(steps) != sum(map(bool, found))
+        or len(worded) == len(steps)
+    ):
+        return []
+    low, high = min(steps), max(steps)
+    has_worded_ends = worded and worded <= {low, high, (low + high) / 2}
+    return [steps[number] for number in sorted(steps)] if has_worded_ends else []
+
+
+def is_numbered_scale(labels: Sequence[str]) -> bool:
+    """Whether labels, in the order of their codes, count up between two ends that are words."""
+    inner = [int(label) for label in labels[1:-1] if re.fullmatch("[0-9]{1,3}", label)]
+    return len(inner) >= max(len(labels) - 3, 2) and inner == sorted(set(inner))
 
 
 def _bare_step(label: str) -> str:

@@ -8,6 +8,7 @@ import contextlib
 import gc
 import io
 import marshal
+import re
 import struct
 import sys
 from collections.abc import Iterator
@@ -18,11 +19,12 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 import python_calamine as calamine
 
 from engine.data import limits
+from engine.data.word_lists import any_word_for
 from engine.data.words import column_letters, meant_name
 from engine.errors import UserError
 from engine.phrases import quoted
@@ -36,6 +38,8 @@ Packet = tuple[Any, ...]
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _CELLS_PER_PACKET, _FEWEST_ROWS_PER_PACKET = 20_000, 20
 _MOST_MEMORY = 2_800_000_000  # bytes
+_CODEBOOK = re.compile(any_word_for("codebook_sheets"))
+_LONGEST_CODEBOOK, _ROWS_SEARCHED_FOR_HEADINGS = 20_000, 5
 _BYTES_SEARCHED_FOR_ENCRYPTION = 8_000_000
 _NAN = float("nan")
 
@@ -81,16 +85,23 @@ class _Workbook:
         self.members = sheet_xml.xlsx_members(self.archive) if self.archive else {}
 
     def chosen(self, wanted: str | None) -> tuple[calamine.CalamineSheet, SheetMarks]:
-        """The named sheet, or else the first visible one that is more than a cover page."""
+        """The named sheet, or else the first visible one that is no cover page and no codebook."""
         if not self.names:
             raise UserError(f"{self.name} has no sheet with cells.")
         if wanted is not None:
             return self._load(meant_name(self.name, "sheet", wanted, self.names))
-        covers = []
+        covers, codebooks = [], list[tuple[calamine.CalamineSheet, SheetMarks]]()
         for sheet, marks in map(self._load, self.visible or self.names):
-            if _may_hold_table(sheet):
+            if not _may_hold_table(sheet):
+                covers.append((sheet, marks))
+            elif codebooks and _describes(codebooks[0][0], sheet):
                 return sheet, marks
-            covers.append((sheet, marks))
+            elif _looks_like_codebook(sheet):
+                codebooks.append((sheet, marks))
+            else:
+                return codebooks[0] if codebooks else (sheet, marks)
+        if codebooks:
+            return codebooks[0]
         return max(covers, key=lambda cover: cover[0].width * cover[0].height)
 
     def _load(self, name: str) -> tuple[calamine.CalamineSheet, SheetMarks]:
@@ -113,7 +124,19 @@ def _opened(file: IO[bytes], path: Path) -> calamine.CalamineWorkbook:
         file.seek(0)
         return calamine.CalamineWorkbook.from_filelike(file)  # goes by content
     except calamine.CalamineError:
+        # It minds a zip whose two records of a part's time differ. Excel and zipfile don't.
+        with contextlib.suppress(calamine.CalamineError, BadZipFile):
+            return calamine.CalamineWorkbook.from_filelike(_packed_afresh(file))
         return calamine.CalamineWorkbook.from_path(path)  # by extension; names the cause
+
+
+def _packed_afresh(file: IO[bytes]) -> IO[bytes]:
+    copy = io.BytesIO()
+    with ZipFile(file) as archive, ZipFile(copy, "w") as fresh:
+        for name in archive.namelist():
+            fresh.writestr(name, archive.read(name))
+    copy.seek(0)
+    return copy
 
 
 def _sheet_names(book: calamine.CalamineWorkbook) -> tuple[list[str], list[str]]:
@@ -129,6 +152,19 @@ def _may_hold_table(sheet: calamine.CalamineSheet) -> bool:
     if rows_of_data == 1:
         return sheet.width > 2 and "" not in sheet.to_python()[0]
     return rows_of_data > 1 and sheet.width > 1
+
+
+def _looks_like_codebook(sheet: calamine.CalamineSheet) -> bool:
+    if sheet.height > _LONGEST_CODEBOOK:
+        return False
+    return bool(_CODEBOOK.search(f"{sheet.name} {sheet.to_python(nrows=1)[0][:2]}".lower()))
+
+
+def _describes(codebook: calamine.CalamineSheet, sheet: calamine.CalamineSheet) -> bool:
+    """Whether it lists most of that sheet's headings."""
+    listed = {str(cell).strip().lower() for row in codebook.to_python() for cell in row[:2]} - {""}
+    rows = sheet.to_python(nrows=_ROWS_SEARCHED_FOR_HEADINGS)
+    return any(2 * sum(str(c).strip().lower() in listed for c in row) > len(row) for row in rows)
 
 
 def _with_hidden_of_xls(marks: SheetMarks, content: bytes, name: str) -> SheetMarks:

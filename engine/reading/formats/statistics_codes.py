@@ -14,6 +14,7 @@ from engine.data.column import HANDFUL, Untyped
 from engine.data.field import Kind
 from engine.data.frames import untyped_of
 from engine.data.typing.missing_codes import labelled_codes
+from engine.data.typing.scales import is_numbered_scale
 from engine.data.words import tidy
 
 Ranges = Sequence[dict[str, Any]]  # of missing codes, each from "lo" to "hi"
@@ -81,7 +82,7 @@ def _categories(name: str, series: Any, labels: dict[str, str], *, is_ordered: b
     names = [n if uses[n] == 1 else f"{n} ({code})" for n, code in zip(names, codes, strict=True)]
     labels = labels | {code: n for code, n in zip(codes, names, strict=True) if n != code}
     cells = strings([*names, ""]).take(places % (len(names) + 1))  # a blank's place is -1
-    levels = tuple(names) if is_ordered else ()
+    levels = tuple(names) if is_ordered or is_numbered_scale(names) else ()
     return Untyped(name, cells, declared=Kind.CATEGORY, levels=levels, labels=labels)
 
 

@@ -1,7 +1,7 @@
 """Which of a grid's columns are the table's, what they are called, and which are only beside it."""
 
-from dataclasses import dataclass
-from itertools import compress
+from dataclasses import dataclass, replace
+from itertools import compress, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -34,7 +34,7 @@ def cut_columns(grid: Grid, header: Header, data: Indices, job: Progress) -> Cut
     titles = headings(grid, header)
     if has_short_header := _lacks_first_heading(grid, header, data, titles):
         titles = ["", *titles[:-1]]
-    taken = _taken(grid, data, titles, job)
+    taken = _with_tick_boxes_named(_taken(grid, data, titles, job))
     names = distinct_names(each.heading or default_name(each.position) for each in taken)
     named = dict(zip(names, taken, strict=True))
     margin, renamed = [], []
@@ -64,6 +64,11 @@ class _Column:
         return not self.heading and is_filled(self.cells).mean() < _REMARKS_SHARE
 
     @property
+    def only_word(self) -> str:
+        words = self.cells.filter(is_filled(self.cells)).unique()
+        return str(words[0].as_py()).strip() if len(words) == 1 else ""
+
+    @property
     def is_legend(self) -> bool:
         if not self.is_past_empty_column:
             return False
@@ -86,6 +91,22 @@ def _taken(grid: Grid, data: Indices, titles: list[str], job: Progress) -> list[
             )
             taken.append(column)
     return taken
+
+
+def _with_tick_boxes_named(columns: list[_Column]) -> list[_Column]:
+    """“Tick all that apply” has one heading over several columns, each with one word or none."""
+    named, question = columns[:1], ""
+    for before, column in pairwise(columns):
+        if column.heading or column.position != before.position + 1:
+            question = ""
+        elif before.heading:
+            question = before.heading if before.only_word else ""
+        if question and (word := column.only_word):
+            column = replace(column, heading=f"{question} {word}")
+        else:
+            question = ""
+        named.append(column)
+    return named
 
 
 def _are_in_margin(columns: list[_Column]) -> list[bool]:

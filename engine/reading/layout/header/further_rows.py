@@ -37,6 +37,10 @@ def with_further_rows(top: GridTop, header: Header, *, is_second_file: bool) -> 
     while row < min(first + _MOST_HEADER_ROWS, len(top.rows) - 1):  # a row of data must remain
         adds_names = row == last + 1 and _unnamed(top, first, row) < _unnamed(top, first, last)
         names_row_labels = adds_names and last > first and _only_fills_gaps(top, row)
+        if last == row - 1 and _is_merged_into(top, row, first):
+            last += _unnamed(top, first, first) > 0
+            row += 1
+            continue
         if not names_row_labels:
             is_deep = row > last + 1
             verdict = _verdict_in_context(top, row, is_deep=is_deep, is_second_file=is_second_file)
@@ -52,6 +56,16 @@ def with_further_rows(top: GridTop, header: Header, *, is_second_file: bool) -> 
         first_data=row,
         rival=_rival_above(header, first),
         may_go_on=may_go_on,
+    )
+
+
+def _is_merged_into(top: GridTop, row: int, first: int) -> bool:
+    """Whether a word in the header's first row comes again down to here, over numbers or dates."""
+    shapes, rows = top.profile_below(row).shapes, top.rows[first : row + 1]
+    is_a_copy = top.rows[row] == top.rows[first]
+    return not is_a_copy and any(
+        shape in MEASURED and shape_of(cells[0]) is Kind.TEXT and len(set(cells)) == 1
+        for shape, *cells in zip(shapes, *rows, strict=True)
     )
 
 

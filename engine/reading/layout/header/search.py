@@ -33,6 +33,8 @@ _NAMES_TO_BE_SURE = 2  # one alone could be a value
 
 def find_header(grid: Grid, known_names: Sequence[str] = ()) -> Header:
     """`known_names` are those of the table that a tree was grown on."""
+    if (ids := _row_of_import_ids(grid)) is not None:
+        return Header(rows=(max(ids - 2, 0),), first_data=ids + 1)
     named_row = None
     if known_names:
         named_row = _row_with_names(grid, known_names)
@@ -44,6 +46,13 @@ def find_header(grid: Grid, known_names: Sequence[str] = ()) -> Header:
     if not header.rows:
         return header
     return with_further_rows(top, header, is_second_file=bool(known_names))
+
+
+def _row_of_import_ids(grid: Grid) -> int | None:
+    """Qualtrics ends its header so, under a row of names and one of questions."""
+    rows = grid.rows(range(1, min(grid.height - 1, 3)), range(min(len(grid.columns), 3)))
+    are_ids = [all(cell.startswith('{"ImportId":') for cell in row) for row in rows]
+    return 1 + are_ids.index(True) if any(are_ids) else None
 
 
 def _row_with_names(grid: Grid, names: Sequence[str]) -> int | None:

@@ -54,7 +54,9 @@ class _Search:
         self.lacks_word = _lacking_words(body, self.is_sparse)
         # What has been found so far:
         self.is_total = np.zeros(self.count, bool)
-        self.is_doubted = self.labels.is_labelled.copy()
+        # A full row with other words beside its label is a firm, such as "Total Roofing".
+        is_a_name = ~self.labels.is_bare & ~self.is_sparse & (len(body.columns_of(Kind.TEXT)) > 2)
+        self.is_doubted = self.labels.is_labelled & ~is_a_name
         self.is_no_case = self.labels.is_bare.copy()  # so it goes even from a file to be scored
 
     def kinds_of_suspects(self) -> list[Mask]:
