@@ -12,6 +12,7 @@ from engine.data.field import Kind
 from engine.data.origin import TableOrigin
 from engine.data.reading_options import DATE_ORDERS, SEPARATOR_NAMES, Reading
 from engine.data.table import Table
+from engine.reading.formats.by_sight import samples_in
 
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -126,6 +127,13 @@ class ReadingChoices(QWidget):
         idle = _idle_choices(table) if table else set()
         for key, choice in _CHOICES.items():
             values = {name: name for name in origin.sheets} if key == "sheet" else choice.values
+            if key == "encoding" and origin.format == "text" and origin.encoding:
+                cells = (cell for row in origin.top_rows for cell in row.cells)
+                samples = samples_in(cells, origin.encoding, values)
+                values = {
+                    **values,
+                    **{name: f"{values[name]}: {samples[name]}" for name in samples},
+                }
             self._fill(self.lists[key], values, getattr(self.reading, key), getattr(resolved, key))
             applies = choice.formats is None or origin.format in choice.formats
             applies |= key == "encoding" and origin.encoding is not None

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from encodings.aliases import aliases
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -19,12 +20,14 @@ from engine.messages import say
 from engine.notices import Notice, Remedy
 from engine.phrases import listed, quoted
 from engine.progress import Progress
+from engine.reading.formats.by_sight import likely_others
 from engine.reading.grid import Grid
 from engine.reading.layout.cutting import Layout
 
 BLOCK = 1_000_000  # characters that are read at a time
 _SIGNATURE_BYTES = 512  # enough to recognise any format by
 _BYTES_FOR_ENCODING = 4 * BLOCK
+_ENCODINGS_OFFERED = 3
 _SHARE_OF_PROGRESS = 0.5  # the rest is for finding the kinds of the columns
 # What spreadsheets save in. Given all that it knows, the library takes German for DOS Hebrew.
 _USUAL_ENCODINGS = (
@@ -73,7 +76,11 @@ class TableFile:
             return TableOrigin("text", encoding=encoding)
         message = say("formats.encoding_guessed", encoding=encoding)
         remedy = Remedy(say("formats.choose_encoding"), show="reading")
-        notice = Notice(message, (remedy,), urgent=True, flag="--encoding")
+        others = [
+            Remedy(say("formats.as_it_reads", sample=sample), {"encoding": other})
+            for other, sample in islice(likely_others(data, encoding), _ENCODINGS_OFFERED)
+        ]
+        notice = Notice(message, (*others, remedy), urgent=True, flag="--encoding")
         return TableOrigin("text", encoding=encoding, notices=(notice,))
 
     def _telling_bytes(self) -> bytes:

@@ -43,7 +43,8 @@ def _frame_and_metadata(function: str, program: str, file: TableFile) -> Any:
 
     choices: dict[str, Any] = {"user_missing": True} if program == "SPSS" else {}
     if file.reading.encoding:
-        choices["encoding"] = checked_encoding(file.reading.encoding)
+        # The library goes by iconv's names, which have hyphens where Python's have underscores.
+        choices["encoding"] = checked_encoding(file.reading.encoding).replace("_", "-")
 
     def read(**more: Any) -> Any:
         file.job.report("Reading the file")

@@ -14,6 +14,7 @@ import engine
 from engine import Reading
 from engine.learning.spec import Roles, TreeSpec
 from engine.project.work import Work
+from engine.reading.formats.by_sight import likely_others, samples_in
 from engine.scoring.scored_rows import score_file
 
 ROWS = 60
@@ -173,3 +174,19 @@ def test_a_firm_called_total_is_a_firm(tmp_path):
 def test_a_day_that_is_padded_with_a_space(tmp_path):
     column = read(tmp_path, {"day": np.resize(["11/ 8/95", "12/23/95"], ROWS)}).column("day")
     assert column.field.format(column.values[0]) == "1995-11-08"
+
+
+def test_an_encoding_is_chosen_by_sight(tmp_path):
+    (tmp_path / "t.csv").write_bytes("id,나이,키\n1,30,170\n2,41,165\n".encode("cp949"))
+    table = engine.read_table(tmp_path / "t.csv")
+    offers = {each.label: each.reading for notice in table.notices for each in notice.remedies}
+    assert table.names[1] == "나이" or offers["나이,키"] == {"encoding": "cp949"}
+    garbled = "나이".encode("cp949").decode("cp1252")
+    assert samples_in(["id", garbled], "cp1252", ["cp949", "utf-8"]) == {"cp949": "나이"}
+    assert not list(likely_others("Größe,é,\n".encode("cp1252"), "cp1252"))
+
+
+def test_an_spss_file_in_a_named_korean_encoding(tmp_path):
+    pyreadstat.write_sav(pd.DataFrame({"x": ["abcd", "e"]}), path := tmp_path / "t.sav")
+    path.write_bytes(path.read_bytes().replace(b"abcd", "서울".encode("euc-kr")))
+    assert engine.read_table(path, Reading(encoding="euc-kr")).column("x").text(0) == "서울"
