@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 from dtree_gui.canvas.picture import Picture
 from dtree_gui.canvas.tree_view import TreeView
 from dtree_gui.files.destination import ask_destination, export_path, files_of
-from dtree_gui.files.report_pages import report_pdf
+from dtree_gui.files.handing_on import REPORTS, write_handout
 from dtree_gui.files.scorer_dialog import ScorerDialog
 from dtree_gui.files.scoring_dialog import ScoringDialog
 from dtree_gui.state import preferences
@@ -27,7 +27,6 @@ from engine.safe_writing import write_bytes
 
 PICTURES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF page"}
 DRAW = {".png": Picture.png, ".svg": Picture.svg, ".pdf": Picture.pdf}
-REPORTS = {".pdf": "PDF", ".html": "Web page"}
 EVERYDAY = "slides", "formulas", "sql"  # the other formats are in a menu of their own
 
 
@@ -76,8 +75,9 @@ class Exporting(QObject):
     def choose_file_to_score(self) -> None:
         kinds, folder = f"Tables ({TABLE_PATTERNS});;All files (*)", preferences.last_folder()
         name, _ = QFileDialog.getOpenFileName(self._window, "Score a File", str(folder), kinds)
-        if name and (tree := self._document.finished_tree):
-            ScoringDialog(self._window, self._document, tree, Path(name)).open()
+        if name and self._document.finished_tree:
+            handout = self._tree_view.handout()
+            ScoringDialog(self._window, self._document, handout, Path(name)).open()
 
     def _ask(self, title: str, kinds: dict[str, str], noun: str = "tree") -> Path | None:
         suffix = next(iter(kinds))
@@ -95,10 +95,6 @@ class Exporting(QObject):
 
         self._document.jobs.start(WRITING, write, done, "Exporting")
 
-    def _write_bytes(self, path: Path, make: Callable[[Progress], bytes]) -> None:
-        keep = files_of(self._document)
-        self._write(path, lambda progress: write_bytes(path, make(progress), keep, progress))
-
     def _choose(self, key: str) -> None:
         if not (tree := self._document.finished_tree):
             return
@@ -110,12 +106,9 @@ class Exporting(QObject):
     def _export(self, key: str, **choices: Any) -> None:
         kind = FORMATS[key]
         if path := self._ask(kind.title, {kind.suffix: kind.title}):
-            self._write_format(key, path, **choices)
-
-    def _write_format(self, key: str, path: Path, **choices: Any) -> None:
-        handout, keep = self._tree_view.handout(), files_of(self._document)
-        write = partial(export, handout, key, path, keep=keep, **choices)
-        self._write(path, lambda progress: write(progress=progress))
+            handout, keep = self._tree_view.handout(), files_of(self._document)
+            write = partial(export, handout, key, path, keep=keep, **choices)
+            self._write(path, lambda progress: write(progress=progress))
 
     def _picture(self, whole: bool) -> Picture | None:
         try:
@@ -126,7 +119,8 @@ class Exporting(QObject):
 
     def _draw(self, whole: bool) -> None:
         if (path := self._ask("Picture", PICTURES)) and (picture := self._picture(whole)):
-            self._write_bytes(path, lambda _: DRAW[path.suffix.lower()](picture))
+            draw, keep = DRAW[path.suffix.lower()], files_of(self._document)
+            self._write(path, lambda progress: write_bytes(path, draw(picture), keep, progress))
 
     def _copy(self, whole: bool) -> None:
         def take(image: QImage) -> None:
@@ -137,9 +131,6 @@ class Exporting(QObject):
             self._document.jobs.start(WRITING, lambda _: picture.image(), take, "Drawing")
 
     def _report(self) -> None:
-        if not (path := self._ask("Report", REPORTS, "report")):
-            return
-        if path.suffix.lower() == ".pdf":
-            self._write_bytes(path, partial(report_pdf, self._tree_view.handout()))
-        else:
-            self._write_format("report", path)
+        if path := self._ask("Report", REPORTS, "report"):
+            handout, keep = self._tree_view.handout(), files_of(self._document)
+            self._write(path, partial(write_handout, handout, path, keep))

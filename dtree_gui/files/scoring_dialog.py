@@ -1,6 +1,7 @@
 """Score a File: the matching of its columns, a look at the result, and saving it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dtree_gui.files.destination import ask_destination, files_of
+from dtree_gui.files.destination import ask_destination, export_path, files_of, offers_to_open
+from dtree_gui.files.handing_on import REPORTS, SLIDES, write_handout
 from dtree_gui.files.reading_choices import ReadingChoices
 from dtree_gui.files.scorer_dialog import ProbabilityChoice
 from dtree_gui.files.scoring_matches import Matches
@@ -31,7 +33,7 @@ from engine.data.origin import TableOrigin
 from engine.data.reading_options import Reading
 from engine.data.table import Table
 from engine.errors import UserError
-from engine.model.tree import Tree
+from engine.exports.handouts.handout import Handout
 from engine.notices import Notice
 from engine.phrases import listed, quoted
 from engine.progress import Progress
@@ -54,9 +56,10 @@ def kinds_for(table: Table) -> dict[str, str]:
 
 
 class ScoringDialog(Dialog):
-    def __init__(self, parent: QWidget, document: Document, tree: Tree, path: Path) -> None:
+    def __init__(self, parent: QWidget, document: Document, handout: Handout, path: Path) -> None:
         super().__init__(parent, "Score a File", "Save Scored Rows…")
-        self._document, self._tree, self._path = document, tree, path
+        tree = handout.tree
+        self._document, self._handout, self._tree, self._path = document, handout, tree, path
         self._corrections: dict[str, str | None] = {}
         self._layout_choices = Reading().layout_choices
         self.scored: Scored | None = None
@@ -70,7 +73,9 @@ class ScoringDialog(Dialog):
         self._fold = Collapsible(
             "How the file is read", self.choices, "Its sheet, header row and more"
         )
-        self.later = LaterView()
+        self.later = LaterView(
+            partial(self._hand_on, "Slides", SLIDES), partial(self._hand_on, "Report", REPORTS)
+        )
         self._lay_out()
         self.tabs.currentChanged.connect(self._show_extent)
         self.matches.corrected.connect(self._correct)
@@ -225,16 +230,37 @@ class ScoringDialog(Dialog):
             self._document.exported.emit(f"Saved {path.name}. {scored.summary}", path)
             self.done(Dialog.DialogCode.Accepted)
 
+        write = partial(write_scored, scored, path, keep=files_of(self._document))
+        self._write(write, done, "Writing the scored rows")
+
+    def _hand_on(self, title: str, kinds: dict[str, str]) -> None:
+        """The usual slides or report, with this file's figures beside the tree's own."""
+        suggested = export_path(self._document, f" then and now{next(iter(kinds))}")
+        if not (path := ask_destination(self, f"Export {title}", suggested, kinds)):
+            return
+
+        def done(_: None) -> None:
+            message = f"Exported {path.name} to {path.parent}."
+            self._allow_changes(True)
+            self._document.exported.emit(message, path)
+            self.notices.flash(Banner(message, offers_to_open(path)))
+
+        handout = replace(self._handout, later=self.later.segments)
+        keep = [*files_of(self._document), self._path]
+        self._write(partial(write_handout, handout, path, keep), done, "Exporting")
+
+    def _write(
+        self, write: Callable[[Progress], None], done: Callable[[None], None], doing: str
+    ) -> None:
         def fail(message: str) -> None:
             self._allow_changes(True)
             self.notices.flash(Banner(message, is_error=True))
 
-        write = partial(write_scored, scored, path, keep=files_of(self._document))
         self._allow_changes(False)
-        self._document.jobs.start(WRITING, write, done, "Writing the scored rows", fail)
+        self._document.jobs.start(WRITING, write, done, doing, fail)
 
     def _allow_changes(self, allowed: bool) -> None:
-        for control in (self.ok, self._settings, self.notices):
+        for control in (self.ok, self._settings, self.notices, self.later):
             control.setEnabled(allowed)
 
     def done(self, result: int) -> None:

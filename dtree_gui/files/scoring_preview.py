@@ -1,5 +1,6 @@
 """The first scored rows, with what names them and what the tree adds in front."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QTableView
 
 from dtree_gui.widgets import theme
 from dtree_gui.widgets.basics import describe, tooltip
-from dtree_gui.widgets.tables import FlatModel, Index, Role
+from dtree_gui.widgets.tables import FlatModel, Index, Role, cells_of, offer_copy
 from engine.data.words import fold
 from engine.kernels.arrays import Longs
 from engine.phrases import rate_text
@@ -84,6 +85,8 @@ class ScoredRows(QTableView):
         super().__init__()
         self._widths = {NOTE: note_width, RULE: 28}
         describe(self, name, "")
+        self.copy_table = offer_copy(self, partial(cells_of, self))
+        self.copy_table.setText("Copy the Rows Shown")  # a long file has more
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)

@@ -140,13 +140,13 @@ def _on_what_it_lacks(tree: Tree, later: Figures) -> Iterator[Notice]:
 
 
 def _unlearnt(study: Study, table: Table, in_use: Flags) -> Iterator[Message]:
-    """Later dates in a column that the tree asks about, and categories that it had no rows of."""
+    """Later dates and new categories, in the columns that the tree asks about."""
     tree, fit = study.tree, study.fit
-    for position, field in enumerate(tree.features):
+    for field in (tree.features[position] for position in tree.tested_columns):
         if field.kind is Kind.NUMBER or not (column := _column(table, field.name)):
             continue
         name, known, read = field.name, study.table.values_as(field), recode(column, field)
-        if field.kind is Kind.DATE and position in tree.tested_columns:
+        if field.kind is Kind.DATE:
             last = np.nanmax(known[fit.training_rows])
             if count := np.sum(is_later := in_use & (read.values > last)):
                 rows, date = _rows(is_later), field.format(last)

@@ -152,8 +152,8 @@ class _CellPainter(QStyledItemDelegate):
         if is_on_scale and main:
             position = self.scale.places(np.array([column.value(place)]))[0]
             self._pill(painter, box, QColor(scale_colour(position, self.scale.colours)))
-        elif is_marked:
-            self._pill(painter, box, QColor(colours.error))
+        elif is_marked:  # not red: only the user knows whether a shift is for the worse
+            self._pill(painter, box, QColor(colours.muted))
         elif column.key == "answer":
             swatch = QRect(box.left(), box.center().y() - SWATCH // 2 + 1, SWATCH, SWATCH)
             painter.fillRect(

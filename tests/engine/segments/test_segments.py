@@ -118,8 +118,15 @@ def test_a_later_file_may_lack_the_target_and_whole_segments():
     assert 1 < found.attrs["psi"] < np.inf
 
 
-def test_later_dates_and_groups_that_were_left_out_are_named():
-    days, answers = pd.date_range("2024-01-01", periods=40), [*"n" * 20, *"y" * 20]
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        ("n" * 20 + "y" * 20, "2 rows (3, 4) are later in “day” than 2024-02-08"),
+        ("nynn" * 10, "1 row (4) is “c” in “shop”"),
+    ],
+)
+def test_later_dates_and_new_groups_are_named_where_the_tree_asks(answers, expected):
+    days, answers = pd.date_range("2024-01-01", periods=40), [*answers]
     frame = pd.DataFrame({"day": days, "shop": ["a", "b", "a", "c"] * 10, "y": answers})
     table = Table.from_frame(frame).with_included(np.flatnonzero(frame.shop == "c"), False)
     study = study_of(table.with_use(["day"], True), Options(method="cart", prune="none"))
@@ -127,8 +134,7 @@ def test_later_dates_and_groups_that_were_left_out_are_named():
     segments = segments_of(study.tree, study, Progress())
     found = with_later(segments, lineup_of(study.tree, later), study.spec, study, Progress())
     assert [notice.text.split(", the")[0].split(", of")[0] for notice in found.notices] == [
-        "2 rows (3, 4) are later in “day” than 2024-02-08",
-        "1 row (4) is “c” in “shop”",
+        expected
     ]
 
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from pptx import Presentation
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
@@ -137,4 +138,24 @@ def test_a_later_file_marks_what_has_moved(app, tab, tmp_path):
     assert view.details.text().startswith("1 of 4 segments has moved by more than chance.")
     marked = view.table.model().index(0, 5).data()
     assert marked.startswith("▼ 25%") and "index is 0.000" in view.details.text()
+    dialog.reject()
+
+
+def test_then_and_now_is_copied_and_handed_on(app, tab, tmp_path):
+    with choosing(leads(tmp_path / "later.csv", BOUGHT | {"hot": 25})):
+        dialog = dialog_of(app, app.space.exporting.score_action)
+    dialog.rows.copy_table.trigger()
+    assert len(QGuiApplication.clipboard().text().splitlines()) == 1 + 400
+    dialog.tabs.setCurrentWidget(view := dialog.later)
+    app.click(view.copy)
+    assert "lead is hot" in QGuiApplication.clipboard().text().splitlines()[1]
+    for button, name in ((view.slides, "a.pptx"), (view.report, "a.html"), (view.report, "a.pdf")):
+        with choosing(tmp_path / name):
+            app.click(button)
+    slides = Presentation(tmp_path / "a.pptx").slides
+    texts = [shape.text for slide in slides for shape in slide.shapes if shape.has_text_frame]
+    assert any("was 26% and is 17%" in text for text in texts)
+    assert "▼ 25%" in (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+    assert dialog.isVisible() and dialog.ok.isEnabled()
     dialog.reject()
