@@ -10,6 +10,8 @@ _HOMES = {
     "Table": "engine.data.table",
     "Tree": "engine.api.trees",
     "UserError": "engine.errors",
+    "add_columns": "engine.reading.additions",
+    "add_rows": "engine.reading.additions",
     "export": "engine.exports.formats",
     "grow": "engine.api.trees",
     "load_tree": "engine.api.trees",

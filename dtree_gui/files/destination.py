@@ -1,4 +1,4 @@
-"""Asking where a file should go."""
+"""Asking which file to take, or where one should go."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from dtree_gui.state import preferences
 from dtree_gui.state.document import Document
+from dtree_gui.state.sources import TABLE_PATTERNS
 
 Button = QMessageBox.StandardButton
 RUNNABLE = ".py", ".sql"
+TABLES = f"Tables ({TABLE_PATTERNS});;All files (*)"
 
 
 def question(parent: QWidget, text: str, detail: str, buttons: Button) -> QMessageBox:
@@ -49,6 +51,11 @@ def offers_to_open(path: Path) -> list[tuple[str, Callable[[], object]]]:
     ]
 
 
+def ask_table(parent: QWidget, title: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(preferences.last_folder()), TABLES)
+    return Path(name) if name else None
+
+
 def ask_destination(
     parent: QWidget, title: str, suggested: Path, kinds: dict[str, str]
 ) -> Path | None:
@@ -69,5 +76,5 @@ def ask_destination(
 
 def files_of(document: Document) -> list[Path | None]:
     """Those that no export may replace."""
-    source, table = document.source, document.table
-    return [document.project_path, source.path if source else None, table.path if table else None]
+    source = document.source
+    return [document.project_path, source.path if source else None, *document.work.source_paths]

@@ -7,18 +7,16 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QImage
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from dtree_gui.canvas.picture import Picture
 from dtree_gui.canvas.tree_view import TreeView
-from dtree_gui.files.destination import ask_destination, export_path, files_of
+from dtree_gui.files.destination import ask_destination, ask_table, export_path, files_of
 from dtree_gui.files.handing_on import REPORTS, write_handout
 from dtree_gui.files.scorer_dialog import ScorerDialog
 from dtree_gui.files.scoring_dialog import ScoringDialog
-from dtree_gui.state import preferences
 from dtree_gui.state.document import Document
 from dtree_gui.state.jobs import WRITING
-from dtree_gui.state.sources import TABLE_PATTERNS
 from dtree_gui.widgets.basics import action, fill
 from engine.errors import UserError
 from engine.exports.formats import FORMATS, export
@@ -73,11 +71,9 @@ class Exporting(QObject):
             each.setEnabled(is_ready)
 
     def choose_file_to_score(self) -> None:
-        kinds, folder = f"Tables ({TABLE_PATTERNS});;All files (*)", preferences.last_folder()
-        name, _ = QFileDialog.getOpenFileName(self._window, "Score a File", str(folder), kinds)
-        if name and self._document.finished_tree:
+        if (path := ask_table(self._window, "Score a File")) and self._document.finished_tree:
             handout = self._tree_view.handout()
-            ScoringDialog(self._window, self._document, handout, Path(name)).open()
+            ScoringDialog(self._window, self._document, handout, path).open()
 
     def _ask(self, title: str, kinds: dict[str, str], noun: str = "tree") -> Path | None:
         suffix = next(iter(kinds))

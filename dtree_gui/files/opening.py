@@ -1,10 +1,10 @@
 """The ways in: a chosen or dropped file, a sample, pasted cells."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from dtree_gui.files.reading_dialog import ReadingDialog
@@ -24,12 +24,15 @@ CHOOSE_READING = "Choose how to read it…"
 
 
 class Opening(QObject):
+    came_with = Signal(object)  # the files that were dropped with the one that has just opened
+
     def __init__(
         self, window: QWidget, notices: NoticeBar, document: Document, saving: Saving
     ) -> None:
         super().__init__(window)
         self._window, self._document, self._saving = window, document, saving
         self._notices = notices
+        self._others: Sequence[Path] = ()
         self.recent_menu, self.samples_menu = (
             QMenu("Open &Recent", window),
             QMenu("Open Sa&mple", window),
@@ -40,6 +43,8 @@ class Opening(QObject):
                 action(self, sample.title, partial(self.open_sample, sample))
             )
         document.opened.connect(self._remember)
+        # Queued, so that the views have taken in the first file by then.
+        document.opened.connect(self._offer_others, Qt.ConnectionType.QueuedConnection)
 
     def choose_file(self) -> None:
         kinds = f"Tables and projects ({sources.TABLE_PATTERNS} *.dtree);;All files (*)"
@@ -49,7 +54,9 @@ class Opening(QObject):
         if name:
             self.open_file(Path(name))
 
-    def open_file(self, path: Path, reading: Reading | None = None) -> None:
+    def open_file(
+        self, path: Path, reading: Reading | None = None, others: Sequence[Path] = ()
+    ) -> None:
         known: TableOrigin | None = None
 
         def read(progress: Progress) -> sources.Opened:
@@ -64,18 +71,18 @@ class Opening(QObject):
             offers = [(CHOOSE_READING, partial(self._ask_reading, path, known))] if known else []
             self._notices.flash(Banner(message, offers, is_error=True))
 
-        self._open(read, fail)
+        self._open(read, fail, others)
 
     def _ask_reading(self, path: Path, known: TableOrigin) -> None:
         open_as = partial(self.open_file, path)
         ReadingDialog(self._window, self._document.jobs, path, known, open_as).open()
 
     def open_dropped(self, paths: list[Path]) -> None:
-        if len(paths) > 1:
-            self._document.failed.emit(f"Drop one file at a time; these were {len(paths)}.")
-        elif paths:
+        """The rows of all but the first are then offered for adding."""
+        if paths:
+            first, *others = sorted(paths)
             # Later, because the program that it came from waits for the drop to end.
-            QTimer.singleShot(0, self, partial(self.open_file, paths[0]))
+            QTimer.singleShot(0, self, partial(self.open_file, first, None, others))
 
     def open_sample(self, sample: SampleTable) -> None:
         self._open(partial(sources.open_sample, sample))
@@ -90,10 +97,17 @@ class Opening(QObject):
             )
 
     def _open(
-        self, read: Callable[[Progress], sources.Opened], fail: Callable[[str], None] | None = None
+        self,
+        read: Callable[[Progress], sources.Opened],
+        fail: Callable[[str], None] | None = None,
+        others: Sequence[Path] = (),
     ) -> None:
         if self._saving.may_discard():
+            self._others = others
             self._document.open(read, fail)
+
+    def _offer_others(self) -> None:
+        self.came_with.emit(self._others)
 
     def _remember(self) -> None:
         if self._document.source and self._document.source.path:

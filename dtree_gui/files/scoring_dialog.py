@@ -243,7 +243,7 @@ class ScoringDialog(Dialog):
             message = f"Exported {path.name} to {path.parent}."
             self._allow_changes(True)
             self._document.exported.emit(message, path)
-            self.notices.flash(Banner(message, offers_to_open(path)))
+            self.notices.flash(Banner(message, offers_to_open(path), is_news=True))
 
         handout = replace(self._handout, later=self.later.segments)
         keep = [*files_of(self._document), self._path]

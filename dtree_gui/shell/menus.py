@@ -46,7 +46,8 @@ class Menus(QObject):
         contents: dict[str, Entries] = {
             "File": [
                 *(self.open, opening.recent_menu, opening.samples_menu, None),
-                *(table.reading, table.reload, None, *space.saving.actions, None),
+                *(table.reading, table.reload, *space.more_data.actions, None),
+                *(*space.saving.actions, None),
                 *(space.exporting.score_action, space.exporting.menu, None, leave),
             ],
             "Edit": [

@@ -8,6 +8,7 @@ from PySide6.QtCore import QByteArray, QObject, Qt
 from dtree_gui.canvas.tree_view import TreeView
 from dtree_gui.files.destination import offers_to_open
 from dtree_gui.files.exporting import Exporting
+from dtree_gui.files.more_data import MoreData
 from dtree_gui.files.opening import Opening
 from dtree_gui.files.saving import Saving
 from dtree_gui.kept.keeping import Keeping
@@ -44,6 +45,8 @@ class Workspace(QObject):
         self.document = document = Document(self)
         self.saving = Saving(window, document)
         self.opening = Opening(window, window.notices, document, self.saving)
+        self.more_data = MoreData(window, document)
+        self.opening.came_with.connect(self.more_data.offer_rows)
         self.shaping = Shaping(window, document)
         commands = SegmentActions(window, document)
         self.filter = FilterChip(document)

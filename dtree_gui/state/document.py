@@ -88,8 +88,10 @@ class Document(ShownTree):
 
     @property
     def name(self) -> str:
-        """Of the project's file, or else of what was opened; empty while nothing is."""
-        named = self.project_path or self.source
+        """Of the project's file, or else of the table's; empty while nothing is open."""
+        table, first = self.work.table, self.source and self.source.project.work.table
+        has_new_file = table and first and table.path != first.path
+        named = self.project_path or (table if has_new_file else self.source)
         return named.name if named else ""
 
     @property

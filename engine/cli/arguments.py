@@ -24,7 +24,7 @@ def build_parser() -> ArgumentParser:
             made.add_argument("--tree", metavar="NAME", help="a kept tree; else the one on show")
         return made
 
-    _add_roles(command("describe", "show how a table is read", "file"))
+    _add_roles(describe := command("describe", "show how a table is read", "file"))
     grow = command("grow", "grow a tree", "file")
     grow.add_argument("-o", "--output", type=Path, metavar="PROJECT.dtree", help="save a project")
     _add_growing(grow)
@@ -38,6 +38,13 @@ def build_parser() -> ArgumentParser:
     folds.add_argument("--folds", type=int, metavar="N", help="usually 10")
     folds.add_argument("--fold-column", metavar="COLUMN", help="gives each row's fold")
     _add_growing(evaluate)
+    for each in (describe, grow, evaluate):
+        _add_further_files(each)
+    refresh = command("refresh", "grow the tree again from a new file", "project")
+    refresh.add_argument("file", type=Path, metavar="FILE")
+    saved = "save it there; if left out, only say what would change"
+    refresh.add_argument("-o", "--output", type=Path, metavar="OUT.dtree", help=saved)
+    refresh.add_argument("--in-place-of", metavar="NAME", help="an added file; else the first file")
     command("findings", "say what the tree has found", "project")
     explain = command("explain", "show a node's candidates", "project")
     bands = command("bands", "suggest the best bands or groups of a column", "project")
@@ -116,6 +123,17 @@ def _add_reading(parser: ArgumentParser) -> None:
         add(flag, action="append", default=[], metavar=form, help=f"{effect}; repeatable")
     new_column = "a new column, such as burden=[debt]/[income]; repeatable"
     add("--derive", action="append", default=[], metavar="NAME=FORMULA", help=new_column)
+
+
+def _add_further_files(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("further files; each flag is repeatable").add_argument
+    for flag, form, effect in [
+        ("--append", "FILE", "add its rows"),
+        ("--join", "FILE", "add its columns, after any rows"),
+        ("--on", "KEY[=ITS KEY]", "the column that a --join is matched by"),
+        ("--join-sheet", "NAME", "the sheet of a --join; if given, then for each"),
+    ]:
+        add(flag, action="append", default=[], metavar=form, help=effect)
 
 
 def _add_roles(parser: ArgumentParser) -> None:

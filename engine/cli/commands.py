@@ -21,6 +21,7 @@ from engine.cli.kept_report import kept_report
 from engine.cli.reports import Report
 from engine.cli.segment_report import breakdown_report, segments_report
 from engine.data.reading_options import NAME_LISTS, Reading
+from engine.data.table import Table
 from engine.errors import UserError
 from engine.evaluate.evaluation import evaluate_study
 from engine.evaluate.verdict import verdict_from, verdict_on
@@ -29,6 +30,7 @@ from engine.explain.candidates import report_on
 from engine.explain.differences import node_differences
 from engine.explain.explanation import set_aside_text
 from engine.explain.steadiness import steadiness_of
+from engine.explain.tree_changes import tree_changes
 from engine.findings.findings import findings_of
 from engine.learning.answering import numbered_segment, with_answer_policy
 from engine.learning.recipes import needs_holdout
@@ -49,7 +51,9 @@ from engine.project.project_file import (
     revision_of,
     save_project,
 )
+from engine.project.refreshing import place_of, refreshed
 from engine.project.work import Work
+from engine.reading.additions import addition_of
 from engine.reading.reader import read_table
 from engine.scoring.lineup import line_up
 from engine.scoring.scored_rows import score, score_file
@@ -60,7 +64,7 @@ from engine.targets.payoffs import class_code
 
 
 def describe(arguments: Namespace) -> Report:
-    table = read_table(_table_path(arguments), _reading(arguments), new_progress())
+    table = _table(arguments)
     spec = Options(**_given(Options, arguments)).spec_for(table)
     table = Work(table).table_for(spec)
     if not arguments.json:
@@ -69,17 +73,28 @@ def describe(arguments: Namespace) -> Report:
 
 
 def grow(arguments: Namespace) -> Report:
-    path = arguments.output
-    if path and path.is_file() and not is_project(path):
-        raise UserError(
-            f"{path.name} is not a project, and would be overwritten. "
-            "Choose a name that ends in .dtree."
-        )
+    path = _project_output(arguments)
     study = _with_segment_flags(_study(work := _work(arguments)), arguments)
     work = work.with_spec(study.spec)
     if path:
         save_project(project_of(study, work), path, new_progress())
     return reports.tree_report(study)
+
+
+def refresh(arguments: Namespace) -> Report:
+    path, project, progress = _project_output(arguments), _project(arguments), new_progress()
+    work, name = project.work, arguments.in_place_of
+    place = place_of(work.table.source.additions, name) if name and work.table else None
+    work = refreshed(work, _table_path(arguments), progress, place)
+    tell(work.table_for(work.spec, progress).notices)
+    study = _study(work)
+    if path:
+        studies = {**project.studies, work.current: study}
+        save_project(Project(work.with_spec(study.spec), studies), path, progress)
+    else:
+        remark("Nothing was saved. To keep this tree, add -o and a project's name.")
+    changes, report = [*tree_changes(project.tree, study.tree)], reports.tree_report(study)
+    return Report(lambda: report.facts() | {"changes": changes}, [*report.lines, "", *changes])
 
 
 def evaluate(arguments: Namespace) -> Report:
@@ -147,7 +162,7 @@ def predict(arguments: Namespace) -> Report | None:
     scored = score_file(project.tree, path, reading, None, progress, of_class, grown_by)
     tell(scored.notices)
     if arguments.output:
-        keep = arguments.project, project.source_path
+        keep = arguments.project, *project.source_paths
         write_scored(scored, arguments.output, progress, keep)
         return reports.scoring_report(scored)
     remark(scored.summary)
@@ -243,13 +258,33 @@ def export(arguments: Namespace) -> Report:
         arguments.to,
         path,
         progress=progress,
-        keep=(arguments.project, project.source_path, arguments.later),
+        keep=(arguments.project, *project.source_paths, arguments.later),
         probability_of=arguments.probability_of,
         headline=arguments.headline or "",
         later=later,
         **sql,
     )
     return Report(lambda: {"output": str(path)}, [])
+
+
+def _project_output(arguments: Namespace) -> Path | None:
+    path = arguments.output
+    if path and path.is_file() and not is_project(path):
+        raise UserError(
+            f"{path.name} is not a project, and would be overwritten. "
+            "Choose a name that ends in .dtree."
+        )
+    return path
+
+
+def _table(arguments: Namespace) -> Table:
+    files, sheets = arguments.join, arguments.join_sheet or [None] * len(arguments.join)
+    if not len(files) == len(arguments.on) == len(sheets):
+        raise UserError("Give one --on for each --join, and likewise --join-sheet if you use it.")
+    additions = [addition_of(path) for path in arguments.append]
+    for path, sheet, on in zip(files, sheets, arguments.on, strict=True):
+        additions.append(addition_of(path, Reading(sheet=sheet), on))
+    return read_table(_table_path(arguments), _reading(arguments), new_progress(), additions)
 
 
 def _table_path(arguments: Namespace) -> Path:
@@ -267,7 +302,7 @@ def _project(arguments: Namespace) -> Project:
 
 def _work(arguments: Namespace) -> Work:
     options = Options(**_given(Options, arguments))
-    table = read_table(_table_path(arguments), _reading(arguments), new_progress())
+    table = _table(arguments)
     spec = options.spec_for(table)
     if "folds" in arguments:
         column = arguments.fold_column and table.column(arguments.fold_column).name

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
-from engine.data.cells import Indices, with_texts
+from engine.data.cells import Indices, Mask, with_texts
 from engine.data.column import Column, Untyped
 from engine.data.field import Field, Kind
 from engine.data.reading_options import Reading
@@ -35,9 +36,22 @@ def edited_column(
     exact = np.zeros(len(column.values), bool) if source.exact is None else source.exact.copy()
     texts = {row: _sure_form(field, text) for row, text in texts.items()}
     exact[list(texts)] = [field.kind is Kind.NUMBER and text != "" for text in texts.values()]
+    return with_cells(column, with_texts(source.cells, texts), exact, reading, lines, Progress())
+
+
+def with_cells(
+    column: Column,
+    cells: pa.Array,
+    exact: Mask,
+    reading: Reading,
+    lines: Indices | None,
+    job: Progress,
+) -> Column:
+    """The column with other cells, which are read as its own were."""
+    field = column.field
     source = replace(
-        source,
-        cells=with_texts(source.cells, texts),
+        Untyped.of(column),
+        cells=cells,
         exact=exact if exact.any() else None,
         # Its spelling holds, whatever the size of its numbers is now.
         trained=replace(field, magnitudes=None, two_values=(), percent_range=None),
@@ -49,7 +63,7 @@ def edited_column(
         decimal=field.decimal or column.conventions.decimal,
         date_order=field.date_order or column.conventions.date_order,
     )
-    typer = ColumnTyper(reading, conventions, lines, Progress())
+    typer = ColumnTyper(reading, conventions, lines, job)
     changed = typer.column(source, None if column.is_question else field.kind)
     if field.percent_range:
         sizes = range_of(changed.values) or field.percent_range

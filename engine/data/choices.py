@@ -9,6 +9,7 @@ from engine.data.column import Column, Untyped
 from engine.data.field import Kind
 from engine.data.formulas.derived import original_fields
 from engine.data.formulas.preparation import related_to
+from engine.data.origin import TableOrigin
 from engine.data.reading_options import BY_COLUMN, NAME_LISTS, Reading
 from engine.data.set_aside import Aside
 from engine.data.typing.column_typer import ColumnTyper
@@ -64,8 +65,10 @@ def _needs_typing(column: Column, old: Reading, new: Reading) -> bool:
     return column.field.kind is Kind.TEXT and (is_wanted or is_to_predict)
 
 
-def with_reason(column: Column, reading: Reading, margin: Collection[str]) -> Column:
-    if column.name in margin and column.doubt not in (Aside.MARGIN, Aside.QUESTION):
+def with_reason(column: Column, reading: Reading, origin: TableOrigin) -> Column:
+    if column.name == origin.file_column:
+        column = replace(column, doubt=Aside.FILE)
+    if column.name in origin.margin and column.doubt not in (Aside.MARGIN, Aside.QUESTION):
         column = replace(column, doubt=Aside.MARGIN)
     reason = roles.reason_to_set_aside(column, reading)
     return column if reason == column.set_aside else replace(column, set_aside=reason)

@@ -28,4 +28,5 @@ class TableOrigin:
     letters: tuple[str, ...] = ()  # of the columns of `top_rows`
     taken: tuple[bool, ...] = ()  # likewise: whether each is part of the table
     margin: tuple[str, ...] = ()  # columns that are only notes beside the table, or its row index
+    file_column: str | None = None  # says which file each row came from, once rows were added
     notices: tuple[Notice, ...] = ()

@@ -18,6 +18,7 @@ class Aside(StrEnum):
     TIED_TO_TARGET = auto()
     COUNT = auto()
     WEIGHT = auto()
+    FILE = auto()
 
 
 REASONS = {
@@ -33,5 +34,6 @@ REASONS = {
     Aside.TIED_TO_TARGET: say("typing.aside_tied_to_target"),
     Aside.COUNT: say("typing.aside_count"),
     Aside.WEIGHT: say("typing.aside_weight"),
+    Aside.FILE: say("additions.aside_file"),
 }
 WORDING = {aside: reason.text.capitalize() for aside, reason in REASONS.items()}  # on its own

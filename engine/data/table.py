@@ -183,7 +183,7 @@ class Table:
             self.originals, self.reading, wanted, self.lines, progress or Progress()
         )
         columns = with_derived(typed, reading, self.columns)
-        columns = [choices.with_reason(c, reading, self.origin.margin) for c in columns]
+        columns = [choices.with_reason(c, reading, self.origin) for c in columns]
         guesses = self.guesses.covering(columns)
         target = use.target or guesses.target_among(columns)
         columns = choices.without_giveaways(columns, target, reading)

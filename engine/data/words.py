@@ -110,3 +110,10 @@ def distinct_names(headings: Iterable[str]) -> list[str]:
         used.add(name)
         names.append(name)
     return names
+
+
+def free_name(name: str, taken: Iterable[str]) -> str:
+    """`name`, or else "name (2)" and so on, so that it is like none that is taken."""
+    folded = {fold(each) for each in taken}
+    numbered = (f"{name} ({number})" for number in range(2, len(folded) + 2))
+    return next(each for each in (name, *numbered) if fold(each) not in folded)

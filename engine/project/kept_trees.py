@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from engine.data.table import Table
 from engine.data.words import find_name, unknown_name
 from engine.errors import UserError
 from engine.learning.spec import TreeSpec
@@ -124,11 +125,7 @@ def protected(before: Work, after: Work) -> Work:
         )
     if old.name and (regrows or old.edits != new.edits):
         after = _as_copy(before, after)
-    if edits_table and before.table:
-        others = [spec.name for spec in after.specs if spec.name != after.spec.name]
-        tables = dict.fromkeys(others, before.table) | dict(after.earlier_tables)
-        after = replace(after, earlier_tables=tables)
-    return after
+    return _holding_rows(before, after) if edits_table and before.table else after
 
 
 def _as_copy(before: Work, after: Work) -> Work:
@@ -142,3 +139,19 @@ def _as_copy(before: Work, after: Work) -> Work:
         tables[""] = table
     specs = *work.specs, replace(after.spec, name="")
     return replace(after, specs=specs, current=len(specs) - 1, earlier_tables=tables)
+
+
+def on_new_table(work: Work, table: Table) -> Work:
+    """The decisions on show, on this table. If their tree is kept or locked, they go to a copy."""
+    after = replace(work.with_spec(replace(work.spec, locked=False)), table=table)
+    if work.spec.name or work.spec.locked:
+        after = on_latest_table(_as_copy(work, after))
+    return _holding_rows(work, after)
+
+
+def _holding_rows(before: Work, after: Work) -> Work:
+    """The trees that are not on show stay with the table that they had."""
+    assert before.table
+    others = [spec.name for spec in after.specs if spec.name != after.spec.name]
+    tables = dict.fromkeys(others, before.table) | dict(after.earlier_tables)
+    return replace(after, earlier_tables=tables)

@@ -25,6 +25,7 @@ from engine.model.tree import Tree
 from engine.progress import Progress
 from engine.project import version_1, version_2
 from engine.project.archive import Folder, RowsUpgrade, read_member, read_rows, require, write_rows
+from engine.project.moved_files import find_moved_files
 from engine.project.schema import (
     FORMAT,
     VERSION,
@@ -80,9 +81,9 @@ class Project:
         raise UserError("The project has no tree.")
 
     @property
-    def source_path(self) -> Path | None:
-        """The file that the table was read from; it may be long gone."""
-        return self.work.table.path if self.work.table else None
+    def source_paths(self) -> list[Path]:
+        """The files that its tables were read from; they may be long gone."""
+        return self.work.source_paths
 
 
 def project_of(study: Study, work: Work | None = None) -> Project:
@@ -185,7 +186,7 @@ def save_project(
         if over_revision is not None and Path(path).exists() and revision_of(path) != over_revision:
             raise ChangedOnDisk(f"{Path(path).name} has changed since you opened or saved it.")
 
-    sources = project.source_path, *keep
+    sources = *project.source_paths, *keep
     with (
         replacing(path, sources, is_project=True, last_check=check_revision) as stream,
         ZipFile(stream, "w") as archive,
@@ -210,7 +211,10 @@ def load_project(path: PathLike, progress: Progress | None = None) -> Project:
             if heading.version in READERS:
                 contents_of, upgrade = READERS[heading.version]
                 top = Folder(archive, upgrade=upgrade)
-                return _read_parts(top, contents_of(text), progress or Progress())
+                contents = contents_of(text)
+                if contents.table:
+                    find_moved_files(contents.table.source, Path(path).absolute().parent)
+                return _read_parts(top, contents, progress or Progress())
     except (UserError, msgspec.ValidationError) as error:
         raise UserError(f"{name} is damaged, or is not a dtree project: {error}") from error
     except MemoryError:

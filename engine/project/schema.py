@@ -99,10 +99,17 @@ class StoredReading(Struct):
     drop_hidden: bool = False
 
 
+class StoredAddition(Struct):
+    path: str
+    reading: StoredReading
+    keys: tuple[str, str] | None = None
+
+
 class StoredSource(Struct):
     reading: StoredReading
     path: str | None = None
     pasted: str | None = None
+    additions: tuple[StoredAddition, ...] = ()
 
 
 class StoredTopRow(Struct):
@@ -124,6 +131,7 @@ class StoredOrigin(Struct):
     letters: Names = ()
     taken: tuple[bool, ...] = ()
     margin: Names = ()
+    file_column: str | None = None
     notices: tuple[StoredNotice, ...] = ()
 
 

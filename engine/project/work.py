@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -40,6 +41,11 @@ class Work:
     @property
     def spec(self) -> TreeSpec:
         return self.specs[self.current]
+
+    @property
+    def source_paths(self) -> list[Path]:
+        tables = filter(None, [self.table, *self.earlier_tables.values()])
+        return [path for table in tables for path in table.source.paths]
 
     def source_of(self, spec: TreeSpec) -> Table | None:
         """What, beside `spec` itself, its tree depends on."""

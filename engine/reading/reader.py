@@ -13,8 +13,8 @@ from engine.data.guesses import Guesses
 from engine.data.origin import TableOrigin
 from engine.data.reading_options import Reading
 from engine.data.set_aside import Aside
-from engine.data.source import Source
-from engine.data.steps import restated, steps_of
+from engine.data.source import Addition, Source
+from engine.data.steps import restated
 from engine.data.table import Table
 from engine.data.typing.categories import CategoryFinder
 from engine.data.typing.settled import as_settled, changes_between
@@ -25,9 +25,12 @@ from engine.messages import Message, say
 from engine.notices import Notice
 from engine.phrases import quoted
 from engine.progress import Progress
-from engine.reading.formats.registry import PASTED, layout_of_file, layout_of_pasted
+from engine.reading.additions import with_addition
+from engine.reading.assembly import source_at, table_of
+from engine.reading.formats.registry import layout_of_file, layout_of_pasted
 from engine.reading.layout.cutting import Layout
 from engine.reading.replay import on_lost_changes, replayed
+from engine.reading.second_file import match_names
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,20 @@ class Preview:
 
 
 def read_table(
-    path: str | PathLike[str], reading: Reading | None = None, progress: Progress | None = None
+    path: str | PathLike[str],
+    reading: Reading | None = None,
+    progress: Progress | None = None,
+    additions: Sequence[Addition] = (),
 ) -> Table:
     """The table in a text file, workbook, ARFF or Parquet file."""
     path, reading, job = Path(path), reading or Reading(), progress or Progress()
-    table = table_of(layout_of_file(path, reading, job), source_at(path), reading, job)
+    layout = layout_of_file(path, reading, job)
+    if additions:
+        table = _assembled(layout, replace(source_at(path), additions=(*additions,)), reading, job)
+        reading = reading.spelt_as(table.name, table.names)
+        table = table.with_reading(reading, job)
+    else:
+        table = table_of(layout, source_at(path), reading, job)
     check_formulas(table.columns)
     for name, labels in table.reading.order.items():
         _check_order(table.column(name).field, labels)
@@ -69,7 +81,9 @@ def read_pasted(
 def reread(table: Table, reading: Reading, progress: Progress | None = None) -> Table:
     """The table under other choices. Only those that move its cells need its file."""
     job, old = progress or Progress(), table.reading
-    if _moves_cells(table, reading):
+    # Each added file has its own spelling, which only reading it again can tell.
+    respells_others = table.source.additions and reading.spelling_choices != old.spelling_choices
+    if _moves_cells(table, reading) or respells_others:
         is_other_sheet = reading.sheet not in (old.sheet, table.origin.sheet)
         if is_other_sheet and reading.header_row == old.header_row:
             reading = replace(reading, header_row=None)  # it was a choice about the other sheet
@@ -100,6 +114,30 @@ def reload(table: Table, progress: Progress | None = None) -> Table:
     return _read_again(table, table.reading, progress or Progress(), keep_guesses=True)
 
 
+def with_other_file(table: Table, path: str | PathLike[str], job: Progress) -> Table:
+    """As a reload, from this file in place of the table's own. Its columns keep their names."""
+    path, reading = Path(path).absolute(), table.reading
+    sheet = table.origin.sheet
+    if sheet and sheet not in layout_of_file(path, Reading(), job, top_only=True).origin.sheets:
+        sheet = None
+    if not table.path or table.path.suffix.lower() != path.suffix.lower():
+        reading = replace(reading, header_row=None, encoding=None, separator=None)
+    reading = replace(reading, sheet=sheet if reading.sheet else None)
+    names = [column.name for column in table.originals]
+    layout = layout_of_file(path, replace(reading, sheet=sheet), job, names)
+    found = match_names(names, [cells.name for cells in layout.sources])
+    known = {new: old for old, new in found.items()}
+    sources = [replace(cells, name=known.get(cells.name, cells.name)) for cells in layout.sources]
+    moved = replace(table, source=replace(table.source, path=str(path), pasted=None))
+    return _on_layout(moved, replace(layout, sources=sources), reading, job, keep_guesses=True)
+
+
+def with_additions(table: Table, additions: Sequence[Addition], job: Progress) -> Table:
+    """As a reload, with these further files in place of its own."""
+    table = replace(table, source=replace(table.source, additions=(*additions,)))
+    return _read_again(table, table.reading, job, keep_guesses=True)
+
+
 def preview(
     source: Table | str | PathLike[str],
     reading: Reading | None = None,
@@ -125,30 +163,6 @@ def preview(
     return Preview(table.origin, table.resolved, table.notices)
 
 
-def source_at(path: Path) -> Source:
-    return Source(path=str(path.absolute()))
-
-
-def table_of(layout: Layout, source: Source, reading: Reading, job: Progress) -> Table:
-    """The table of these cells, with the steps that `reading` stands for."""
-    name = Path(source.path).name if source.path else PASTED
-    reading = reading.spelt_as(name, [cells.name for cells in layout.sources])
-    # A source's columns get their chosen types at once, so that none is typed twice.
-    columns = type_columns(layout.sources, reading, layout.origin.separator, layout.lines, job)
-    table = Table(
-        name=name,
-        columns=tuple(columns),
-        sound=layout.included,
-        source=replace(source, reading=reading.of_file),
-        origin=layout.origin,
-        lines=layout.lines,
-        steps=steps_of(reading),
-        guesses=Guesses(targets=(reading.target,) if reading.target else ()),
-        use=ColumnUse.of(reading),
-    )
-    return table.seen_with(table.use)
-
-
 def _moves_cells(table: Table, reading: Reading) -> bool:
     return reading.layout_choices != table.reading.layout_choices
 
@@ -167,8 +181,23 @@ def _layout_again(table: Table, reading: Reading, job: Progress, top_only: bool 
 def _read_again(table: Table, reading: Reading, job: Progress, keep_guesses: bool = False) -> Table:
     # A sheet that was added in front must not replace the one that is open.
     of_sheet = replace(reading, sheet=table.origin.sheet) if keep_guesses else reading
-    layout = _layout_again(table, of_sheet, job)
-    fresh = table_of(layout, table.source, _for_layout(replace(reading, derive=()), layout), job)
+    return _on_layout(table, _layout_again(table, of_sheet, job), reading, job, keep_guesses)
+
+
+def _assembled(layout: Layout, source: Source, reading: Reading, job: Progress) -> Table:
+    """With the source's further files, and those of the choices that apply, but no formulas."""
+    reading = replace(reading, derive=())
+    table = table_of(layout, replace(source, additions=()), _for_layout(reading, layout), job)
+    for addition in source.additions:
+        table = with_addition(table, addition, job)
+        table = table.with_reading(reading.for_columns(table.names), job)
+    return table
+
+
+def _on_layout(
+    table: Table, layout: Layout, reading: Reading, job: Progress, keep_guesses: bool
+) -> Table:
+    fresh = _assembled(layout, table.source, reading, job)
     fresh = _with_settled(fresh, table.originals if keep_guesses else _counts(table), job)
     fresh = replayed(restated(table.steps, reading), fresh, earlier=table, job=job)
     if keep_guesses:

@@ -17,16 +17,16 @@ from engine.data.words import fold
 from engine.messages import say
 from engine.notices import Notice
 from engine.progress import Progress
+from engine.reading.assembly import source_at, table_of
 from engine.reading.formats.registry import layout_of_file
 from engine.reading.layout.cutting import Layout
-from engine.reading.reader import source_at, table_of
 
 SETTLED_BY_THE_TREE = {"category", "keep_codes"}  # fields of `Reading`
 
 
 def match_columns(fields: Sequence[Field], table: Table) -> dict[str, str | None]:
     """For each field, the column of the same name, whatever its place, case and spacing."""
-    return _match_names([field.name for field in fields], [c.name for c in table.columns])
+    return match_names([field.name for field in fields], [c.name for c in table.columns])
 
 
 def read_second(
@@ -40,7 +40,7 @@ def read_second(
     layout = layout_of_file(path, reading, job, [field.name for field in fields])
     if len(layout.sources) == 1:
         layout = _with_empty_rows(layout)
-    matched = _match_names([field.name for field in fields], [s.name for s in layout.sources])
+    matched = match_names([field.name for field in fields], [s.name for s in layout.sources])
     known = {matched[field.name]: field for field in fields}
     sources = [
         replace(source, declared=known[source.name].kind, trained=known[source.name])
@@ -94,7 +94,7 @@ def _with_empty_rows(layout: Layout) -> Layout:
     return replace(layout, sources=sources, lines=lines, included=layout.included[rows])
 
 
-def _match_names(wanted: list[str], names: list[str]) -> dict[str, str | None]:
+def match_names(wanted: list[str], names: list[str]) -> dict[str, str | None]:
     """The closest likeness goes first, and a name that fits two columns is given neither."""
     found: dict[str, str | None] = dict.fromkeys(wanted)
     keys: tuple[Callable[[str], str], ...] = (str, fold, lambda name: fold(name).replace("_", ""))

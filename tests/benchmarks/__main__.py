@@ -5,13 +5,14 @@ import math
 from pathlib import Path
 
 from engine.kernels import compiler
-from tests.benchmarks import growing, kinds, window
+from tests.benchmarks import further_files, growing, kinds, window
 
 PARTS = {
     "everyday": lambda: window.everyday(arguments.table),
     "million": window.million,
     "cart": growing.beside_scikit_learn,
     "scaling": growing.scaling,
+    "files": further_files.beside_reading,
     "kinds": kinds.beside_a_plain_target,
     "workbooks": window.workbooks,
     "exploring": window.exploring,

@@ -126,7 +126,7 @@ def test_what_the_work_came_from_is_never_replaced(project, tmp_path):
         lambda: save_project(project, other_name),
         lambda: write_scored(score_file(project.tree, source), other_name),
         lambda: write_scored(score_file(project.tree, WEATHER), source, keep=[source]),
-        lambda: export(project.tree, "rules", source, keep=[project.source_path]),
+        lambda: export(project.tree, "rules", source, keep=project.source_paths),
         lambda: export(project.tree, "rules", saved),
     ):
         with pytest.raises(UserError, match="would be overwritten"):

@@ -11,7 +11,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 def choosing(path):
     """In any file dialog; None is Cancel."""
     chosen = mock.Mock(return_value=(str(path or ""), ""))
-    with mock.patch.multiple(QFileDialog, getSaveFileName=chosen, getOpenFileName=chosen):
+    several = mock.Mock(return_value=([str(path)] if path else [], ""))
+    with mock.patch.multiple(
+        QFileDialog, getSaveFileName=chosen, getOpenFileName=chosen, getOpenFileNames=several
+    ):
         yield chosen
 
 

@@ -47,9 +47,20 @@ def shops(tmp_path):
     return path
 
 
-def test_one_dropped_file_opens_and_two_are_refused(app, shops):
-    drop(app, shops, shops)
-    assert app.document.table is None and "one file" in app.window.notices.message.text
+def test_the_rows_of_further_dropped_files_are_offered(app, shops):
+    (more := shops.with_name("shops2.csv")).write_text("SOLD;Shop\nyes;c\nno;a\n", encoding="utf-8")
+    drop(app, more, shops)
+    dialog = QApplication.activeModalWidget()
+    assert dialog.summary.text() == "2 rows will be added, making 6."
+    assert "shops2.csv has no “size”" in dialog.details.text()
+    assert app.document.table.row_count == 4
+    app.click(dialog.ok)
+    assert app.document.tree.root.rows == 6 and app.document.tree.target.name == "sold"
+    app.press("Ctrl+Z")
+    assert app.document.tree.root.rows == 4
+
+
+def test_a_dropped_file_opens(app, shops):
     drop(app, shops)
     assert app.space.data.model.rowCount() == 4 and app.document.tree.target.name == "sold"
 

@@ -1,0 +1,68 @@
+"""Next month's file under this month's decisions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from engine.data.formulas.derived import original_fields
+from engine.data.source import Addition
+from engine.data.table import Table
+from engine.data.words import find_name
+from engine.errors import UserError
+from engine.messages import say
+from engine.notices import Notice
+from engine.phrases import listed, quoted
+from engine.progress import Progress
+from engine.project.kept_trees import on_new_table
+from engine.project.work import Work
+from engine.reading.reader import with_additions, with_other_file
+
+
+def refreshed(work: Work, path: Path, job: Progress, place: int | None = None) -> Work:
+    """With that file in place of the table's own, or of its addition at `place`."""
+    if work.table is None:
+        raise UserError("This project was saved without its rows, and the choices that grew it.")
+    if place is None:
+        table = with_other_file(work.table, path, job)
+    else:
+        additions = list(work.table.source.additions)
+        additions[place] = replace(additions[place], path=str(path.absolute()))
+        table = with_additions(work.table, additions, job)
+    if lacking := _lacking(work, table):
+        raise UserError(f"{path.name} has no column {lacking}, which this tree's choices need.")
+    return on_new_table(work, table if place is not None else _naming_added_rows(table))
+
+
+def _naming_added_rows(table: Table) -> Table:
+    """They may be last month's, which the user has forgotten."""
+    if not (files := [each.name for each in table.source.additions if not each.keys]):
+        return table
+    told = Notice(say("additions.still_added", files=files), urgent=True)
+    origin = replace(table.origin, notices=(told, *table.origin.notices))
+    return replace(table, origin=origin).seen_with(table.use)
+
+
+def without_addition(work: Work, place: int, job: Progress) -> Work:
+    assert work.table
+    additions = work.table.source.additions
+    others = [each for number, each in enumerate(additions) if number != place]
+    return on_new_table(work, with_additions(work.table, others, job))
+
+
+def place_of(additions: Sequence[Addition], name: str) -> int:
+    names = [Path(addition.path).name for addition in additions]
+    if names.count(Path(name).name) != 1:
+        known = listed(names) or "none"
+        raise UserError(f"{name} is not one added file of the project. It has {known}.")
+    return names.index(Path(name).name)
+
+
+def _lacking(work: Work, new: Table) -> str:
+    """A column that was set aside, and that no formula, filter or role reads, may go."""
+    old, spec = work.table_for(work.spec), work.spec
+    fields = [column.field for column in old.columns if column.used or column.field.formula]
+    fields += old.wanted_by.inputs if old.wanted_by else ()
+    roles = [*spec.bookkeeping, *filter(None, [old.count])]
+    needed = dict.fromkeys([*(field.name for field in original_fields(fields)), *roles])
+    gone = [name for name in needed if name in old.names and not find_name(name, new.names)]
+    return listed([quoted(name) for name in gone], "or", most=8) if gone else ""

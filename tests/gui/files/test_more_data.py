@@ -1,0 +1,64 @@
+"""Two files joined, and next month's in their place."""
+
+import pandas as pd
+import pytest
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from tests.gui.prompts import choosing
+
+
+def customers(path, rows=200):
+    frame = pd.DataFrame({"customer": [f"C{n:04}" for n in range(rows)]})
+    frame["plan"], frame["town"] = ["a", "b"] * (rows // 2), ["x", "x", "y", "y"] * (rows // 4)
+    frame.to_csv(path, index=False)
+    return path
+
+
+def outcomes(path, rows, period):
+    left = ["yes" if n // period % 2 else "no" for n in range(rows)]
+    frame = pd.DataFrame({"churn": left, "number": [f"C{n:04}" for n in range(rows)]})
+    frame[::-1].to_csv(path, index=False)
+    return path
+
+
+def ask(app, command, path):
+    with choosing(path):
+        command.trigger()
+        app.settle()
+    return QApplication.activeModalWidget()
+
+
+def button_of(dialog, text):
+    return next(each for each in dialog.findChildren(QPushButton) if each.text() == text)
+
+
+@pytest.fixture
+def dialog(app, tmp_path):
+    app.open(customers(tmp_path / "april.csv"))
+    return ask(app, app.space.more_data.add_columns, outcomes(tmp_path / "left.csv", 180, 1))
+
+
+def test_the_key_is_suggested_and_the_count_follows_it(app, dialog):
+    assert (dialog.key.value, dialog.other_key.value) == ("customer", "number")
+    assert dialog.summary.text() == "180 of 200 rows found a partner. New: churn."
+    dialog.key.setCurrentText("plan")
+    app.settle()
+    assert not dialog.ok.isEnabled() and "No value of “plan”" in dialog.details.text()
+    dialog.key.setCurrentText("customer")
+    app.settle()
+    app.click(dialog.ok)
+    assert app.document.tree.target.name == "churn" and app.document.tree.root.rows == 180
+
+
+def test_each_file_can_give_way_to_a_new_one_and_the_change_is_told(app, dialog, tmp_path):
+    app.click(dialog.ok)
+    told, more = [], app.space.more_data
+    app.document.informed.connect(told.append)
+    ask(app, more.refresh, customers(tmp_path / "may.csv", 400))
+    assert app.document.name == "may.csv" and "Its segments are the same." in told[-1]
+    new_file = button_of(ask(app, more.list_added, None), "Use a New File…")
+    with choosing(outcomes(tmp_path / "left in may.csv", 400, 2)):
+        app.click(new_file)
+    assert "400 rows; it had 180" in told[-1] and "“town”, no longer about “plan”" in told[-1]
+    app.click(button_of(ask(app, more.list_added, None), "Remove"))
+    assert "churn" not in app.document.table.names and not more.list_added.isVisible()
