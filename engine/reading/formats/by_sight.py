@@ -10,6 +10,8 @@ from engine.phrases import clipped
 LONGEST_SAMPLE = 20  # characters
 # Other text is seldom valid in these, so where it is, they are worth offering unasked.
 _OF_SEVERAL_BYTES = "cp949", "cp932", "gb18030", "big5", "euc-jp"
+# What they make of a European word with an accent, such as Köln.
+_INSIDE_A_WORD = re.compile(r"[a-z][^\x00-\x7f]|[^\x00-\x7f][a-z]")
 _FROM_A_TELLING_WORD = re.compile(r"[^\s,;|\"]*[^\x00-\x7f].*")
 
 
@@ -28,7 +30,8 @@ def likely_others(data: bytes, guess: str) -> Iterator[tuple[str, str]]:
             data.decode(encoding)
         except UnicodeError:
             continue
-        if (sample := sample_of(line.decode(encoding))) not in seen:
+        sample = sample_of(line.decode(encoding))
+        if sample not in seen and not _INSIDE_A_WORD.search(sample):
             seen.add(sample)
             yield encoding, sample
 

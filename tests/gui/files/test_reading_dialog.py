@@ -92,7 +92,7 @@ def test_a_choice_that_fails_says_why_and_cannot_be_applied(app, tmp_path):
     pick(app, dialog.choices.lists["encoding"], "UTF-8")
     assert not dialog.ok.isEnabled()
     assert any("t.csv" in label.text() for label in dialog.notices.findChildren(QLabel))
-    pick(app, dialog.choices.lists["encoding"], "Western (Windows)")
+    pick(app, dialog.choices.lists["encoding"], "Western (Windows): été")
     click(app, dialog.ok)
     assert names(app) == ["été", "sold"]
 
