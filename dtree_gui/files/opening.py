@@ -14,9 +14,12 @@ from dtree_gui.state.document import Document
 from dtree_gui.state.samples import SAMPLES, SampleTable
 from dtree_gui.widgets.basics import action, caption
 from dtree_gui.widgets.notice_bar import Banner, NoticeBar
+from engine.data.guesses import rival_targets
 from engine.data.origin import TableOrigin
 from engine.data.reading_options import Reading
 from engine.errors import UserError
+from engine.learning.spec import Role
+from engine.phrases import quoted
 from engine.progress import Progress
 from engine.reading.open_failure import worth_another_try
 
@@ -44,7 +47,8 @@ class Opening(QObject):
             )
         document.opened.connect(self._remember)
         # Queued, so that the views have taken in the first file by then.
-        document.opened.connect(self._offer_others, Qt.ConnectionType.QueuedConnection)
+        for offer in (self._offer_rival_targets, self._offer_others):
+            document.opened.connect(offer, Qt.ConnectionType.QueuedConnection)
 
     def choose_file(self) -> None:
         kinds = f"Tables and projects ({sources.TABLE_PATTERNS} *.dtree);;All files (*)"
@@ -105,6 +109,20 @@ class Opening(QObject):
         if self._saving.may_discard():
             self._others = others
             self._document.open(read, fail)
+
+    def _offer_rival_targets(self) -> None:
+        document = self._document
+        source, table = document.source, document.table
+        if not (source and table and table.target) or source.sample or source.revision:
+            return
+        offers = [
+            (document.title_of(n), partial(document.set_role, "Change Target", [n], Role.TARGET))
+            for n in rival_targets(table.columns, table.target)
+        ]
+        if offers:
+            guess = quoted(document.title_of(table.target))
+            text = f"The tree predicts {guess} only because it comes last. Did you mean another?"
+            self._notices.flash(Banner(text, offers, is_news=True))
 
     def _offer_others(self) -> None:
         self.came_with.emit(self._others)

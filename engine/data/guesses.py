@@ -17,6 +17,7 @@ _TELLING_NAMES, _SURE_OUTCOMES = words_for("target_headings"), words_for("sure_o
 # As often a fact about the past: a bank's table may hold "default" and ask who subscribed.
 _OUTCOMES = words_for("mishaps", "successes", "other_outcomes")
 _PARTS = words_for("partitions")
+SEEN_AT_A_GLANCE, MOST_RIVALS = 6, 3  # columns
 
 
 @dataclass(frozen=True)
@@ -75,21 +76,42 @@ class Guesses:
 def likely_targets(columns: Sequence[Column]) -> list[str]:
     """All their names, the likeliest first. Among equals, that is the last in the table."""
     usable = [column for column in columns if can_be_target(column)]
-    likely = [c for c in usable if 2 * c.missing <= len(c.values) and not _is_partition(c)]
-    last = (likely or usable)[-1:]
-    pairs = [c for c in likely if 2 in (len(c.field.categories), len(c.field.two_values))]
+    tiers = *_telling_tiers(columns), _likely(usable), usable, columns
+    return list(dict.fromkeys(column.name for tier in tiers for column in reversed(tier)))
+
+
+def rival_targets(columns: Sequence[Column], guess: str) -> list[str]:
+    """Where only its place speaks for the guess: the first column, and those of two values."""
+    likely = _likely([column for column in columns if can_be_target(column)])
+    is_told = any(column.name == guess for tier in _telling_tiers(columns) for column in tier)
+    if is_told or len(likely) <= SEEN_AT_A_GLANCE:
+        return []
+    pairs = sorted(filter(_has_two_values, likely), key=lambda c: not no_and_yes(c.field))
+    names = dict.fromkeys(column.name for column in (*pairs[: MOST_RIVALS - 1], likely[0]))
+    return [name for name in names if name != guess]
+
+
+def _telling_tiers(columns: Sequence[Column]) -> tuple[list[Column], ...]:
+    """The columns whose names or values speak for them, the surest first."""
+    usable = [column for column in columns if can_be_target(column)]
+    likely = _likely(usable)
+    last, pairs = (likely or usable)[-1:], [*filter(_has_two_values, likely)]
     has_x = any(fold(column.name) == "x" for column in columns)
-    tiers = (
+    return (
         [c for c in usable if fold(c.name).rstrip("?") in _TELLING_NAMES],
         [c for c in likely if fold(c.name) == "y" and (c in last or not has_x)],
         [c for c in pairs if _SURE_OUTCOMES & _words_of(c)],
         [c for c in last if no_and_yes(c.field)],
         [c for c in pairs if _OUTCOMES & _words_of(c)],
-        likely,
-        usable,
-        columns,
     )
-    return list(dict.fromkeys(column.name for tier in tiers for column in reversed(tier)))
+
+
+def _likely(usable: Sequence[Column]) -> list[Column]:
+    return [c for c in usable if 2 * c.missing <= len(c.values) and not _is_partition(c)]
+
+
+def _has_two_values(column: Column) -> bool:
+    return 2 in (len(column.field.categories), len(column.field.two_values))
 
 
 def can_be_target(column: Column) -> bool:

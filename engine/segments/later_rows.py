@@ -79,7 +79,12 @@ def with_later(
     if study:
         rows_each = clustering_of(training_sample(study.table, study.fit)).rows_each
     return replace(
-        segments, earlier=earlier, later=later, notices=tuple(notices), rows_each=rows_each
+        segments,
+        earlier=earlier,
+        later=later,
+        later_name=table.name,
+        notices=tuple(notices),
+        rows_each=rows_each,
     )
 
 

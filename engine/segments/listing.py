@@ -26,6 +26,7 @@ class Segments:
     training: Figures
     holdout: Figures | None = None
     later: Figures | None = None
+    later_name: str = ""  # of its file
     is_holdout_unseen: bool = True  # or else it helped to prune the tree
     earlier: Figures | None = None  # what `later` is compared with, if not the training rows
     notices: tuple[Notice, ...] = ()  # about the later rows

@@ -132,3 +132,8 @@ def drift_sentences(segments: Segments) -> list[str]:
         )
         sentences.append(f"The payoff per row was expected to be {old}, and is {new}.")
     return sentences
+
+
+def what_now_means(segments: Segments) -> str:
+    """For a reader who didn't choose the later file."""
+    return f"“Now” is {segments.later_name}."

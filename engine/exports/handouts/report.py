@@ -35,7 +35,12 @@ from engine.results.grid import Medium
 from engine.results.plot import Bars, Plot
 from engine.segments.columns import MOVED
 from engine.segments.listing import Segments, segments_of
-from engine.segments.wording import break_even_sentence, drift_sentences, payoff_sentence
+from engine.segments.wording import (
+    break_even_sentence,
+    drift_sentences,
+    payoff_sentence,
+    what_now_means,
+)
 
 MOST_LEAVES_DRAWN, NODES_OF_THE_TOP, LEAST_ZOOM = 120, 24, 0.6
 
@@ -118,7 +123,7 @@ def _actions(findings: Findings) -> Iterator[Block]:
 def _then_and_now(handout: Handout) -> Iterator[Block]:
     if later := handout.later:
         yield from (Prose(notice.text, "warning") for notice in later.notices)
-        yield Prose(" ".join([*drift_sentences(later), MOVED]), "lead")
+        yield Prose(" ".join([what_now_means(later), *drift_sentences(later), MOVED]), "lead")
         yield later_grid(handout, later)
 
 

@@ -38,7 +38,12 @@ from engine.model.tree import Tree
 from engine.progress import Progress
 from engine.segments.columns import MOVED
 from engine.segments.listing import segments_of
-from engine.segments.wording import break_even_sentence, drift_sentences, overview_sentence
+from engine.segments.wording import (
+    break_even_sentence,
+    drift_sentences,
+    overview_sentence,
+    what_now_means,
+)
 
 MOST_LEAVES, MOST_TREE_SLIDES = 300, 3
 CHART_LEFT, CHART_HEIGHT, GAP = 630, 360, 20
@@ -124,7 +129,8 @@ def _add_then_and_now(deck: Deck, handout: Handout) -> None:
     if later := handout.later:
         first, *rest = drift_sentences(later)
         caption = caption_of([" ".join([*rest, MOVED]), *(each.text for each in later.notices[:3])])
-        _add_table(deck, "Does it still hold?", first, later_grid(handout, later), caption)
+        lead = f"{first} {what_now_means(later)}"
+        _add_table(deck, "Does it still hold?", lead, later_grid(handout, later), caption)
 
 
 def _tree_pages(

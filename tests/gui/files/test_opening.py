@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from dtree_gui.shell.welcome import PADDING, WelcomeButton
 from dtree_gui.state.samples import SAMPLES
@@ -141,3 +141,16 @@ def test_a_sample_has_room_for_its_whole_description(app):
         metrics, room = card.fontMetrics(), card.width() - 2 * PADDING
         lines = math.ceil(metrics.horizontalAdvance(sample.about) / room)
         assert card.height() > (1 + lines) * metrics.height() + PADDING
+
+
+@pytest.mark.parametrize(("last", "offered"), [("age", ["clm", "a"]), ("outcome", [])])
+def test_a_weak_guess_of_the_target_offers_others(app, tmp_path, last, offered):
+    rows = (f"{n % 7},{n % 3},{n % 2},{n % 4},{n % 5},{n % 6},{n % 9}\n" for n in range(60))
+    (path := tmp_path / "t.csv").write_text(f"a,b,clm,d,e,f,{last}\n" + "".join(rows), "utf-8")
+    app.open(path)
+    buttons = [each for each in app.window.notices.findChildren(QPushButton) if each.isVisible()]
+    buttons = [each for each in buttons if each.text() in app.document.table.names]
+    assert [each.text() for each in buttons] == offered and app.document.table.target == last
+    for button in buttons[:1]:
+        app.click(button)
+        assert app.document.tree.target.name == "clm"

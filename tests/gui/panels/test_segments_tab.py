@@ -154,7 +154,7 @@ def test_then_and_now_is_copied_and_handed_on(app, tab, tmp_path):
             app.click(button)
     slides = Presentation(tmp_path / "a.pptx").slides
     texts = [shape.text for slide in slides for shape in slide.shapes if shape.has_text_frame]
-    assert any("was 26% and is 17%" in text for text in texts)
+    assert any("was 26% and is 17%" in text and "later.csv" in text for text in texts)
     assert "▼ 25%" in (tmp_path / "a.html").read_text(encoding="utf-8")
     assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
     assert dialog.isVisible() and dialog.ok.isEnabled()
