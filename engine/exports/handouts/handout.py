@@ -15,7 +15,7 @@ from engine.model.conditions import rule_of, rule_text
 from engine.model.rule_names import column_in_rule
 from engine.model.tree import Tree
 from engine.model.tree_shape import ROOT
-from engine.phrases import counted, quoted
+from engine.phrases import counted, listed, quoted
 from engine.progress import Progress
 from engine.segments.listing import Segments
 
@@ -91,7 +91,8 @@ class Handout:
             return ""
         table = self.study.table
         sheet = table.origin.sheet if len(table.origin.sheets) > 1 else None
-        return table.name + (f", sheet {quoted(sheet)}" if sheet else "")
+        own = table.name + (f", sheet {quoted(sheet)}" if sheet else "")
+        return listed([own, *(each.name for each in table.source.additions)], most=4)
 
     @property
     def data_sentence(self) -> str:

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine import Reading, Table, UserError, add_columns, add_rows, read_table
+from engine import Reading, Table, UserError, add_columns, add_rows, export, grow, read_table
 from engine.data.set_aside import Aside
 from engine.progress import Progress
 from engine.project.kept_trees import named
@@ -161,3 +161,9 @@ def test_a_new_file_says_which_added_rows_stay(file):
     table = add_rows(read_table(file("a.csv", "x,y", "1,a", "2,b")), file("b.csv", "x,y", "3,a"))
     after = refreshed(Work(table), file("c.csv", "x,y", "4,a", "5,b"), Progress()).table
     assert shown(after) == ["4", "5", "3"] and "b.csv are still added" in warnings(after)
+
+
+def test_a_report_names_every_file_that_it_rests_on(file, tmp_path):
+    table = add_rows(read_table(file("a.csv", "x,y", "1,a", "2,b")), file("b.csv", "x,y", "3,a"))
+    export(grow(table), "report", tmp_path / "r.html")
+    assert "3 training rows of a.csv and b.csv" in (tmp_path / "r.html").read_text("utf-8")
