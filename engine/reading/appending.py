@@ -16,6 +16,7 @@ from engine.data.reading_options import Reading
 from engine.data.set_aside import Aside
 from engine.data.source import Addition
 from engine.data.table import Table
+from engine.data.typing.categories import CategoryFinder
 from engine.data.typing.column_typer import ColumnTyper
 from engine.data.typing.conventions import Conventions
 from engine.data.typing.values import recode
@@ -196,13 +197,11 @@ def _cells_of(column: Column) -> tuple[pa.Array, Mask]:
 def _as_written_in(column: Column, partner: Column) -> tuple[pa.Array, Mask]:
     """The partner's cells in the spelling of `column`. What doesn't fit it stays as it is."""
     own, other, (cells, exact) = column.field, partner.field, _cells_of(partner)
-    if own.kind is Kind.TEXT or (own.is_measured and _is_spelt_alike(column, partner)):
+    if own.kind is Kind.TEXT or _is_spelt_alike(column, partner):
         return cells, exact
     read = recode(partner, own)
     fits = ~np.isnan(read.values)
     if own.kind is Kind.CATEGORY:
-        if not (own.labels or other.labels):
-            return cells, exact
         texts = strings(own.categories).take(pa.array(read.values, from_pandas=True).cast("int64"))
     elif own.kind is Kind.DATE:
         texts = Column(Field("", Kind.DATE, has_time=other.has_time), read.values).written()
@@ -221,5 +220,9 @@ def _is_spelt_alike(column: Column, partner: Column) -> bool:
         marks = field.decimal, field.date_order, field.unit, bool(field.percent_range)
         return *marks, field.labels, has_stored_numbers
 
+    own, other = column.field, partner.field
+    if own.kind is Kind.CATEGORY:  # Excel makes 7 of 007, for one
+        finder, unknown = CategoryFinder(own), {*other.categories} - {*own.categories}
+        return not (own.labels or other.labels or any(finder.find(x) is not None for x in unknown))
     # A column of 0 and 1 may be yes and no in the other file.
-    return spelling(column) == spelling(partner) and not column.field.two_values
+    return spelling(column) == spelling(partner) and not own.two_values

@@ -167,3 +167,9 @@ def test_a_report_names_every_file_that_it_rests_on(file, tmp_path):
     table = add_rows(read_table(file("a.csv", "x,y", "1,a", "2,b")), file("b.csv", "x,y", "3,a"))
     export(grow(table), "report", tmp_path / "r.html")
     assert "3 training rows of a.csv and b.csv" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_codes_that_lost_their_leading_zeros_join_their_like(file):
+    table = read_table(column_file(file, "a.txt", ["007", "012"] * 3))
+    table = add_rows(table, column_file(file, "b.txt", ["7", "12"]))
+    assert shown(table) == ["007", "012"] * 4
