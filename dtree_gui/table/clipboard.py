@@ -45,7 +45,8 @@ def _copy(grid: CellGrid, rows: Longs, columns: Sequence[Column], with_names: bo
             text.append(piece)
         return text
 
-    grid.rows_model.document.jobs.start("copy", work, _put_on_clipboard, "Copying")
+    if columns:  # a copy without rows has none
+        grid.rows_model.document.jobs.start("copy", work, _put_on_clipboard, "Copying")
 
 
 def _put_on_clipboard(text: QByteArray) -> None:

@@ -284,3 +284,10 @@ def test_a_number_target_shows_each_rows_error(user):
     assert not user.bar.wrong.isVisible()
     user.click(user.grid.corner)
     assert (np.diff(answers.answers[user.model.rows]) >= 0).all()
+
+
+def test_copying_no_table_leaves_the_clipboard_alone(app):
+    QApplication.clipboard().setText("mine")
+    app.space.data.commands.copy_table.trigger()
+    app.settle()
+    assert QApplication.clipboard().text() == "mine"
