@@ -111,14 +111,17 @@ class AddRowsDialog(_AddingDialog):
     def _trial_to_make(self) -> Callable[[Progress], _Trial]:
         first, paths, reading = self._table, self._paths, self.choices.reading
 
+        def origin(progress: Progress) -> TableOrigin | None:
+            return _origin_of(paths[0], reading, progress) if len(paths) == 1 else None
+
         def make(progress: Progress) -> _Trial:
             table = first
             for path in paths:
                 try:
                     table = with_addition(table, addition_of(path, reading), progress)
                 except UserError as error:
-                    return _Trial(str(error), _origin_of(path, reading, progress))
-            return _Trial(table, _origin_of(paths[0], reading, progress))
+                    return _Trial(str(error), origin(progress))
+            return _Trial(table, origin(progress))
 
         return make
 

@@ -15,7 +15,7 @@ from engine.phrases import listed, quoted
 from engine.progress import Progress
 from engine.project.kept_trees import on_new_table
 from engine.project.work import Work
-from engine.reading.reader import with_additions, with_other_file
+from engine.reading.reader import reading_of_successor, with_additions, with_other_file
 
 
 def refreshed(work: Work, path: Path, job: Progress, place: int | None = None) -> Work:
@@ -26,7 +26,9 @@ def refreshed(work: Work, path: Path, job: Progress, place: int | None = None) -
         table = with_other_file(work.table, path, job)
     else:
         additions = list(work.table.source.additions)
-        additions[place] = replace(additions[place], path=str(path.absolute()))
+        old = additions[place]
+        reading = reading_of_successor(old.reading, Path(old.path), path, job)
+        additions[place] = replace(old, path=str(path.absolute()), reading=reading)
         table = with_additions(work.table, additions, job)
     if lacking := _lacking(work, table):
         raise UserError(f"{path.name} has no column {lacking}, which this tree's choices need.")

@@ -56,6 +56,8 @@ def read_lookup(table: Table, addition: Addition, job: Progress) -> Table:
 
 def with_file(table: Table, addition: Addition, other: Table, job: Progress) -> Table:
     """`other` is the addition's file, already read."""
+    if len(other.origin.sheets) > 1:  # a guess is made once
+        addition = replace(addition, reading=replace(addition.reading, sheet=other.origin.sheet))
     longer = (joined if addition.keys else appended)(table, other, addition, job)
     source = replace(table.source, additions=(*table.source.additions, addition))
     return replace(longer, source=source).seen_with(table.use, job)
@@ -77,6 +79,5 @@ def _refuse_same_rows(table: Table, other: Table) -> None:
     sheets += [(Path(a.path), a.reading.sheet) for a in table.source.additions if not a.keys]
     assert other.path
     for path, sheet in sheets:
-        is_same_sheet = sheet in (other.origin.sheet, other.reading.sheet)
-        if path.resolve() == other.path.resolve() and is_same_sheet:
+        if path.resolve() == other.path.resolve() and sheet in (other.origin.sheet, None):
             raise UserError(f"The rows of {other.name} are in the table already.")

@@ -19,7 +19,7 @@ from engine.data.table import Table
 from engine.data.typing.categories import CategoryFinder
 from engine.data.typing.column_typer import ColumnTyper
 from engine.data.typing.conventions import Conventions
-from engine.data.typing.values import recode
+from engine.data.typing.values import Recoded, recode
 from engine.data.words import free_name
 from engine.errors import UserError
 from engine.messages import Message, say
@@ -149,12 +149,14 @@ class _Stacker:
         if column.doubt is Aside.EMPTY:  # so it has no kind or spelling of its own
             partner = replace(partner, field=replace(partner.field, name=column.name))
             return self.padded(partner, len(column.values), 0)
-        self._check_can_be_mixed(column, partner)
-        (cells, exact), (more, more_exact) = _cells_of(column), _as_written_in(column, partner)
+        read = recode(partner, column.field)
+        self._check_can_be_mixed(column, partner, read)
+        cells, exact = _cells_of(column)
+        more, more_exact = _as_written_in(column, partner, read)
         both = pa.concat_arrays([cells, more]), np.concatenate([exact, more_exact])
         longer = self._typed(column, *both)
         if column.field.is_measured:
-            meant = np.concatenate([column.values, recode(partner, column.field).values])
+            meant = np.concatenate([column.values, read.values])
             if (np.abs(longer.values - meant) > 1e-12 * np.abs(meant)).any():
                 raise UserError(
                     f"{quoted(column.name)} is written so differently in {self._file} that the "
@@ -166,13 +168,12 @@ class _Stacker:
         self._job.check()
         return with_cells(column, cells, exact, self._reading, self._lines, self._job)
 
-    def _check_can_be_mixed(self, column: Column, partner: Column) -> None:
+    def _check_can_be_mixed(self, column: Column, partner: Column, read: Recoded) -> None:
         for each, where in ((column, "the table"), (partner, self._file)):
             if each.is_question:
                 raise UserError(f"In {where}: {each.notices[0].text}", each.notices[0].flag)
         own, other = column.field, partner.field
         if own.is_measured:
-            read = recode(partner, own)
             misfits = np.flatnonzero(np.isnan(read.values) & ~read.blank)
             if 2 * len(misfits) > np.sum(~read.blank):
                 example = column.text(int(np.argmax(~np.isnan(column.values))))
@@ -194,12 +195,11 @@ def _cells_of(column: Column) -> tuple[pa.Array, Mask]:
     return source.cells, np.zeros(len(source.cells), bool) if source.exact is None else source.exact
 
 
-def _as_written_in(column: Column, partner: Column) -> tuple[pa.Array, Mask]:
+def _as_written_in(column: Column, partner: Column, read: Recoded) -> tuple[pa.Array, Mask]:
     """The partner's cells in the spelling of `column`. What doesn't fit it stays as it is."""
     own, other, (cells, exact) = column.field, partner.field, _cells_of(partner)
     if own.kind is Kind.TEXT or _is_spelt_alike(column, partner):
         return cells, exact
-    read = recode(partner, own)
     fits = ~np.isnan(read.values)
     if own.kind is Kind.CATEGORY:
         texts = strings(own.categories).take(pa.array(read.values, from_pandas=True).cast("int64"))

@@ -117,12 +117,11 @@ def reload(table: Table, progress: Progress | None = None) -> Table:
 def with_other_file(table: Table, path: str | PathLike[str], job: Progress) -> Table:
     """As a reload, from this file in place of the table's own. Its columns keep their names."""
     path, reading = Path(path).absolute(), table.reading
-    sheet = table.origin.sheet
-    if sheet and sheet not in layout_of_file(path, Reading(), job, top_only=True).origin.sheets:
-        sheet = None
-    if not table.path or table.path.suffix.lower() != path.suffix.lower():
-        reading = replace(reading, header_row=None, encoding=None, separator=None)
-    reading = replace(reading, sheet=sheet if reading.sheet else None)
+    reading = reading_of_successor(
+        replace(reading, sheet=table.origin.sheet), table.path, path, job
+    )
+    sheet = reading.sheet
+    reading = replace(reading, sheet=sheet if table.reading.sheet else None)
     names = [column.name for column in table.originals]
     layout = layout_of_file(path, replace(reading, sheet=sheet), job, names)
     found = match_names(names, [cells.name for cells in layout.sources])
@@ -130,6 +129,16 @@ def with_other_file(table: Table, path: str | PathLike[str], job: Progress) -> T
     sources = [replace(cells, name=known.get(cells.name, cells.name)) for cells in layout.sources]
     moved = replace(table, source=replace(table.source, path=str(path), pasted=None))
     return _on_layout(moved, replace(layout, sources=sources), reading, job, keep_guesses=True)
+
+
+def reading_of_successor(reading: Reading, old: Path | None, new: Path, job: Progress) -> Reading:
+    """Those of the choices about one file that can apply to the file that takes its place."""
+    if reading.sheet:
+        sheets = layout_of_file(new, Reading(), job, top_only=True).origin.sheets
+        reading = reading if reading.sheet in sheets else replace(reading, sheet=None)
+    if not old or old.suffix.lower() != new.suffix.lower():
+        reading = replace(reading, header_row=None, encoding=None, separator=None)
+    return reading
 
 
 def with_additions(table: Table, additions: Sequence[Addition], job: Progress) -> Table:

@@ -33,8 +33,8 @@ from engine.model.tree_shape import ROOT, Origin
 from engine.progress import Progress
 from engine.results.grid import Medium
 from engine.results.plot import Bars, Plot
-from engine.segments.columns import MOVED
 from engine.segments.listing import Segments, segments_of
+from engine.segments.then_and_now import MOVED
 from engine.segments.wording import (
     break_even_sentence,
     drift_sentences,

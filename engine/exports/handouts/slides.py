@@ -36,8 +36,8 @@ from engine.findings.findings import BASIS, PROFILES
 from engine.findings.profiles import class_rates_grid
 from engine.model.tree import Tree
 from engine.progress import Progress
-from engine.segments.columns import MOVED
 from engine.segments.listing import segments_of
+from engine.segments.then_and_now import MOVED
 from engine.segments.wording import (
     break_even_sentence,
     drift_sentences,

@@ -15,7 +15,13 @@ from engine.errors import UserError
 from engine.messages import Message, say
 from engine.notices import Notice
 from engine.reading.formats import statistics_codes as codes
-from engine.reading.formats.source import FileFormat, TableFile, checked_encoding
+from engine.reading.formats.source import FileFormat, TableFile
+from engine.reading.formats.statistics_text import (
+    BYTE_FOR_BYTE,
+    SAS_SIGNATURE,
+    decoded,
+    stated_encoding,
+)
 from engine.reading.formats.statistics_times import time_format, times_of
 from engine.reading.layout.cutting import Layout, whole_table
 
@@ -28,23 +34,25 @@ class _Variable:
 
 
 def _read(function: str, program: str, file: TableFile) -> Layout:
-    frame, about = _frame_and_metadata(function, program, file)
+    named = file.reading.encoding or stated_encoding(file)
+    frame, about = _frame_and_metadata(function, program, file, as_bytes=bool(named))
+    if named:
+        frame, about = decoded(frame, about, named, file)
     variables = []
     for name, (_, series) in zip(distinct_names(frame), frame.items(), strict=True):
         file.job.check()
         variables.append(_variable(name, series, about, program))
-    encoding = file.reading.encoding or about.file_encoding
+    encoding = named or about.file_encoding
     origin = TableOrigin("statistics", encoding=encoding, notices=_on_blanks(variables))
     return whole_table([variable.source for variable in variables], file.name, origin)
 
 
-def _frame_and_metadata(function: str, program: str, file: TableFile) -> Any:
+def _frame_and_metadata(function: str, program: str, file: TableFile, as_bytes: bool) -> Any:
     import pyreadstat  # slow to import, and seldom needed
 
     choices: dict[str, Any] = {"user_missing": True} if program == "SPSS" else {}
-    if file.reading.encoding:
-        # The library goes by iconv's names, which have hyphens where Python's have underscores.
-        choices["encoding"] = checked_encoding(file.reading.encoding).replace("_", "-")
+    if as_bytes:
+        choices["encoding"] = BYTE_FOR_BYTE
 
     def read(**more: Any) -> Any:
         file.job.report("Reading the file")
@@ -99,6 +107,6 @@ def _format(extensions: str, start: bytes, function: str, program: str) -> FileF
 STATISTICS = (
     _format("sav zsav", rb"\$FL[23]", "read_sav", "SPSS"),
     _format("dta", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", "read_dta", "Stata"),
-    _format("sas7bdat", rb"\0{12}\xc2\xea\x81\x60", "read_sas7bdat", "SAS"),
+    _format("sas7bdat", re.escape(SAS_SIGNATURE), "read_sas7bdat", "SAS"),
     _format("xpt", rb"HEADER RECORD\*{7}LIB", "read_xport", "SAS"),
 )

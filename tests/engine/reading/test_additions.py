@@ -173,3 +173,23 @@ def test_codes_that_lost_their_leading_zeros_join_their_like(file):
     table = read_table(column_file(file, "a.txt", ["007", "012"] * 3))
     table = add_rows(table, column_file(file, "b.txt", ["7", "12"]))
     assert shown(table) == ["007", "012"] * 4
+
+
+def workbook(path, **sheets):
+    with pd.ExcelWriter(path) as book:
+        for name, values in sheets.items():
+            frame = pd.DataFrame({"x": values, "y": ["a", "b"] * (len(values) // 2)})
+            frame.to_excel(book, sheet_name=name, index=False)
+    return path
+
+
+def test_an_added_workbook_keeps_the_sheet_that_was_guessed(file, tmp_path):
+    path = workbook(tmp_path / "b.xlsx", May=[3, 4], June=[5, 6])
+    table = add_rows(read_table(column_file(file, "a.txt", [1, 2])), path)
+    with pytest.raises(UserError, match="already"):
+        add_rows(table, path, Reading(sheet="May"))
+    assert shown(add_rows(table, path, Reading(sheet="June"))) == [*"123456"]
+    workbook(path, April=[7, 8], May=[3, 4])
+    assert shown(reload(table)) == [*"1234"]
+    later = refreshed(Work(table), workbook(tmp_path / "c.xlsx", July=[8, 9]), Progress(), 0)
+    assert shown(later.table) == [*"1289"]

@@ -10,6 +10,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from engine import Reading
 from engine.data import limits
 from engine.errors import UserError
 from engine.reading.reader import read_table
@@ -140,3 +141,54 @@ def test_one_code_without_a_label_costs_the_others_nothing(tmp_path, shown):
     labels = {"income": {1: "slight", 2: "fair", 3: "ample"}}
     pyreadstat.write_dta(FRAME, tmp_path / "a.dta", variable_value_labels=labels)
     assert shown(read_table(tmp_path / "a.dta"))["income"][2:4] == ["fair", "9"]
+
+
+def sas_file_in(folder, number, letters):
+    """As SAS writes it where its encoding has that number."""
+    frame = pd.DataFrame({"town": ["abcd", "other", ""], "size": [1.0, 2.0, 3.0]})
+    pyreadstat.write_sas7bdat(frame, path := folder / "a.sas7bdat")
+    content = bytearray(path.read_bytes().replace(b"abcd", letters))
+    content[70] = number
+    path.write_bytes(content)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("number", "encoding", "town"),
+    [
+        (69, "mac-roman", "Köln"),
+        (72, "mac-greek", "Ρόδο"),
+        (75, "mac-turkish", "Ağrı"),
+        (76, "mac-cyrillic", "Київ"),
+        (137, "cp932", "東京"),
+        (247, "mac-romanian", "Iași"),
+        (73, "ascii", "Trat"),
+        (61, "cp1251", "Омск"),
+    ],
+)
+def test_a_sas_file_is_read_in_the_encoding_that_it_states(tmp_path, number, encoding, town):
+    table = read_table(sas_file_in(tmp_path, number, town.encode(encoding)))
+    assert [table.column("town").text(row) for row in range(3)] == [town, "other", ""]
+    assert table.column("size").values.tolist() == [1, 2, 3]
+
+
+def test_letters_of_an_unknown_sas_encoding_are_asked_about(tmp_path):
+    path = sas_file_in(tmp_path, 71, "חיפה".encode("cp1255"))
+    with pytest.raises(UserError, match="not in the encoding ascii"):
+        read_table(path)
+    assert read_table(path, Reading(encoding="cp1255")).column("town").text(0) == "חיפה"
+
+
+def test_a_chosen_encoding_also_serves_labels_and_missing_codes(tmp_path):
+    frame = pd.DataFrame({"town": [1.0, 2.0, 9.0], "note": ["wxyz", "fine", "good"]})
+    pyreadstat.write_sav(
+        frame,
+        path := tmp_path / "a.sav",
+        variable_value_labels={"town": {1: "abcd", 2: "Bonn"}},
+        missing_ranges={"town": [9], "note": ["wxyz"]},
+    )
+    content = path.read_bytes().replace(b"abcd", "Köln".encode("mac-roman"))
+    path.write_bytes(content.replace(b"wxyz", "öööö".encode("mac-roman")))
+    table = read_table(path, Reading(encoding="mac-roman"))
+    assert [table.column("town").text(row) for row in range(3)] == ["Köln", "Bonn", ""]
+    assert [table.column("note").text(row) for row in range(3)] == ["", "fine", "good"]
