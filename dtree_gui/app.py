@@ -61,9 +61,11 @@ def _controller(window: MainWindow) -> "Controller":
 
 def _load_engine(window: MainWindow, path: Path | None) -> None:
     from engine.kernels import compiler
+    from engine.workers import start_workers
 
     def load() -> None:
         compiler.start_compiling()
+        start_workers(is_ahead=True)
         importlib.import_module(CONTROLLER)
 
     def join_when_loaded() -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -29,6 +30,7 @@ from engine.progress import Progress
 from engine.targets.scores import Scores, TestedRows
 from engine.targets.test_weights import TestWeights
 from engine.threads import Result, in_parallel
+from engine.workers import shared_out, start_workers
 
 USUAL_FOLDS = 10
 # Larger tables need fewer repeats to be as sure.
@@ -38,6 +40,9 @@ FEWEST_CASES = 20  # independent ones; a test of fewer tells nothing
 PERIODS = 8  # of the tested time; how they differ gives the margin
 # The folds' trees share their rows, and none is the tree on show. See docs/methods.md.
 WIDENING, NUMBER_WIDENING = 1.35, 1.1
+# Cells of the table. A worker takes half a second to start, and gets a copy.
+WORTH_A_WORKER, MOST_CELLS_SHARED = 50_000, 5_000_000
+TESTING = "Testing on unseen rows"
 
 Answerer = Callable[[Study, Fold, Progress, int | None], FoldAnswers]
 
@@ -118,23 +123,37 @@ def in_each_fold(
     whole, folds = validation.sample, list(validation.folds())
     if not folds:
         raise UserError("No rows can be kept apart from all those that the tree needs to grow on.")
-    uses_kernels = grower_of(study.tree.method).uses_kernels
-    if uses_kernels:
-        compiler.prepare(whole.cells * len(folds) * 2, progress)
-    quiet, finished, threads = progress.silent(), [], study.spec.options.threads
+    threads = study.spec.options.threads
+    if not grower_of(study.tree.method).uses_kernels:
+        cells = study.table.row_count * len(study.table.columns)
+        if WORTH_A_WORKER <= cells <= MOST_CELLS_SHARED and len(folds) > 1:
+            start_workers(threads)
+        sharing = threads if cells <= MOST_CELLS_SHARED else 1
+        on_fold = partial(_on_fold, work, study)
+        return folds, shared_out(on_fold, folds, progress, TESTING, sharing)
+    compiler.prepare(whole.cells * len(folds) * 2, progress)
+    quiet, finished = progress.silent(), []
     # Folds in parallel would each hold a copy of a large table, or a large tree.
     totals = len(whole.rows) * len(study.tree.classes)
     in_turn = len(whole.rows) > FIVE_FOLDS_ABOVE or totals > MOST_TOTALS_AT_ONCE
-    in_turn |= not uses_kernels  # its threads would only vie for the interpreter
 
     def test(fold: Fold) -> Result:
         result = work(study, fold, quiet, threads if in_turn else 1)
         finished.append(fold)
-        progress.report("Testing on unseen rows", len(finished) / len(folds))
+        progress.report(TESTING, len(finished) / len(folds))
         return result
 
-    progress.report("Testing on unseen rows", 0)
+    progress.report(TESTING, 0)
     return folds, in_parallel(test, folds, 1 if in_turn else threads)
+
+
+def _on_fold(
+    work: Callable[[Study, Fold, Progress, int | None], Result],
+    study: Study,
+    fold: Fold,
+    progress: Progress,
+) -> Result:
+    return work(study, fold, progress, study.spec.options.threads)
 
 
 def _evaluation(

@@ -1,6 +1,7 @@
 """The verdict that each size of a tree would get, for the chart beside the slider."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -54,16 +55,18 @@ def tested_sizes(study: Study, figure: Score, progress: Progress) -> TestedSizes
     found = TestedSizes(figure, leaves, np.array(training), None, not has_test_rows(study))
     if sample.size < FEWEST_CASES:
         return found
-    largest = resized(fit, int(leaves[-1]))
-
-    def grow(_: Study, fold: Fold, progress: Progress, threads: int | None) -> Fit:
-        return sizes_like(largest, fold.train, progress, threads)
-
+    grow = partial(_sizes_in_fold, resized(fit, int(leaves[-1])))
     validation = validation_for(study, None if found.is_the_verdicts_test else sample)
     folds, fits = in_each_fold(study, validation, progress, grow)
     scheme = scheme_of(validation, folds)
     unseen = [value(folds, [tree_near(each, n) for each in fits], scheme) for n in leaves]
     return replace(found, unseen=np.array(unseen))
+
+
+def _sizes_in_fold(
+    largest: Fit, _: Study, fold: Fold, progress: Progress, threads: int | None
+) -> Fit:
+    return sizes_like(largest, fold.train, progress, threads)
 
 
 def _some_of(leaves: Longs) -> Longs:

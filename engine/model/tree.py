@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -264,6 +265,10 @@ class Tree(TreeShape):
             self._shared[key] = make()
         kept: Kept = self._shared[key]
         return kept
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy for another process leaves behind what was remembered."""
+        return {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
 
     # Changes
 

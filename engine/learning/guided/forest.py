@@ -187,11 +187,11 @@ class _Chooser:
         """Per node, the best of a few random splits; no bits where none of them divides it."""
         starts = np.cumsum(sizes) - sizes
         columns, masks = self._drawn(cases, starts, sizes)
-        merits = np.empty(masks.shape)
-        for merit, column, mask in zip(merits, columns, masks, strict=True):
+        rights = np.empty((len(amounts), *masks.shape), np.float32)  # [amount, try, node]
+        for turn, (column, mask) in enumerate(zip(columns, masks, strict=True)):
             goes_right = self._goes_right(cases, sizes, column, mask)
-            right = np.add.reduceat(amounts * goes_right, starts, axis=1)
-            merit[:] = _purity(totals - right) + _purity(right)
+            np.add.reduceat(amounts * goes_right, starts, axis=1, out=rights[:, turn])
+        merits = _purity(totals[:, None] - rights) + _purity(rights)
         best = np.where(masks > 0, merits, -1).argmax(axis=0), np.arange(len(sizes))
         return columns[best], masks[best]
 
@@ -208,18 +208,20 @@ class _Chooser:
         )
 
     def _goes_right(self, cases: Longs, sizes: Longs, column: Longs, mask: Masks) -> Flags:
-        bins = self.flat.take(np.repeat(column * self.count, sizes) + cases)
-        return ((np.repeat(mask, sizes) >> bins).astype(np.uint8) & 1).view(bool)
+        cells, bits = np.repeat(column * self.count, sizes), np.repeat(mask, sizes)
+        cells += cases
+        bits >>= self.flat.take(cells)
+        return (bits.astype(np.uint8) & 1).view(bool)
 
     def _drawn(self, cases: Longs, starts: Longs, sizes: Longs) -> tuple[Longs, Masks]:
         """[try, node]. Each parts two of the node's cases, so neither side is empty."""
         rng, shape = self.rng, (SPARE * self.tries, len(sizes))
         columns = self.varied[rng.integers(len(self.varied), size=shape)]
-        pairs = cases[starts + (rng.random((2, *shape)) * sizes).astype(np.int64)]
-        one, other = self.flat[columns * self.count + pairs]
+        pairs = cases.take(starts + (rng.random((2, *shape)) * sizes).astype(np.int64))
+        one, other = self.flat.take(columns * self.count + pairs)
         unequal_first = np.argsort(one == other, axis=0, kind="stable")
-        kept = unequal_first[: self.tries], np.arange(len(sizes))
-        columns, one, other = columns[kept], one[kept], other[kept]
+        kept = unequal_first[: self.tries] * len(sizes) + np.arange(len(sizes))
+        columns, one, other = columns.take(kept), one.take(kept), other.take(kept)
         low = np.minimum(one, other).astype(np.uint64)
         high = np.maximum(one, other).astype(np.uint64)
 

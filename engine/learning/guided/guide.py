@@ -78,7 +78,8 @@ def _neighbours(forest: Forest, codes: Codes, rng: np.random.Generator) -> Longs
     near = np.empty((NEIGHBOURS, count), np.int64)
     for tree, line in enumerate(near):
         leaves = forest.leaves(codes, tree)
-        order, sizes = np.argsort(leaves, kind="stable"), np.bincount(leaves)
+        narrow = leaves.astype(np.min_scalar_type(leaves.max()))  # which numpy sorts by radix
+        order, sizes = np.argsort(narrow, kind="stable"), np.bincount(leaves)
         line[:] = order[np.cumsum(sizes)[leaves] - 1 - rng.integers(sizes[leaves])]
     return near
 
