@@ -32,15 +32,27 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
     return array.to_numpy(zero_copy_only=False)
 
 
+def _bytes_of(cells: pa.Array) -> NDArray[np.uint8]:
+    """Of all the cells, end to end. Looking at these is far quicker than any work per cell."""
+    _, ends, data = cells.buffers()
+    start, stop = np.frombuffer(ends, np.int32)[[cells.offset, cells.offset + len(cells)]]
+    return np.frombuffer(data or b"", np.uint8)[start:stop]
+
+
+def _is_long(cells: pa.Array) -> bool:
+    return len(cells) > _LONG and cells.type == pa.string()
+
+
 def trimmed(cells: pa.Array) -> pa.Array:
-    if len(cells) > _LONG and cells.type == pa.string() and (data := cells.buffers()[2]):
-        # Looking is far quicker than copying, and long columns seldom hold a space at all.
-        start, stop = np.frombuffer(cells.buffers()[1], np.int32)[
-            [cells.offset, cells.offset + len(cells)]
-        ]
-        if np.frombuffer(data, np.int8)[start:stop].min(initial=127) > ord(" "):
-            return cells
+    # As signed bytes, those of the spaces beyond ASCII are below a space too.
+    if _is_long(cells) and _bytes_of(cells).view(np.int8).min(initial=127) > ord(" "):
+        return cells
     return pc.utf8_trim(cells, SPACES)
+
+
+def may_hold_letters(cells: pa.Array) -> bool:
+    """False only for a long column of digits and the marks that go with them."""
+    return not _is_long(cells) or _bytes_of(cells).max(initial=0) > ord("9")
 
 
 def is_filled(cells: pa.Array) -> Mask:
@@ -131,7 +143,7 @@ class Distinct:
         return self.texts[int(np.argmax(chosen))].as_py()
 
     def rows_with(self, chosen: Mask) -> int:
-        return int(self.counts[chosen].sum())
+        return int(np.count_nonzero(chosen) if self.codes is None else self.counts[chosen].sum())
 
     def blanks_among(self, chosen: Mask) -> Mask:
         """Those that stand for a blank in a column of numbers or dates."""

@@ -43,7 +43,7 @@ def _with_trailing_minus(texts: pa.Array, readable: Mask) -> str:
 
 
 def _has_too_many_digits(texts: pa.Array, values: Floats) -> bool:
-    is_huge = np.abs(values) >= _FIRST_INEXACT
+    is_huge = values >= _FIRST_INEXACT
     return bool(is_huge.any() and matches(texts.filter(is_huge), r"^\d+$").any())
 
 

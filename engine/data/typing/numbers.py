@@ -145,7 +145,9 @@ def _cast(texts: pa.Array, decimal: str) -> Floats:
 
 
 def _finite(values: Floats) -> Floats:
-    return np.where(np.isfinite(values), values + 0.0, np.nan)  # adding zero turns -0 into 0
+    values = values + 0.0  # which turns -0 into 0
+    values[np.isinf(values)] = np.nan
+    return values
 
 
 def _usual_signs(texts: pa.Array) -> pa.Array:

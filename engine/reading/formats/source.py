@@ -86,11 +86,11 @@ class TableFile:
     def _telling_bytes(self) -> bytes:
         """The first block, and those with more than plain letters, which say nothing."""
         with self.open() as file:
-            blocks = iter(lambda: file.read(BLOCK) + file.readline(BLOCK), b"")
-            data = next(blocks, b"")
-            while len(data) < _BYTES_FOR_ENCODING and (block := next(blocks, b"")):
-                if not block.isascii():
-                    data += block
+            data = file.read(BLOCK) + file.readline(BLOCK)
+            while len(data) < _BYTES_FOR_ENCODING and (block := file.read(BLOCK)):
+                rest_of_line = file.readline(BLOCK)
+                if not (block.isascii() and rest_of_line.isascii()):
+                    data += block + rest_of_line
         return data
 
     @cached_property

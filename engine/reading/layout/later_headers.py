@@ -1,13 +1,10 @@
 """Headings among the rows: the header again, more of it, or that of another table."""
 
-import pyarrow.compute as pc
-
-from engine.data.cells import to_numpy
 from engine.data.field import Kind
 from engine.reading.grid import rows_of
 from engine.reading.layout.body import Body, Finding, Reason
 from engine.reading.layout.profile import Profile, Row, filled_cells, has_repeats, shape_of
-from engine.reading.layout.stacked import plain_names
+from engine.reading.layout.stacked import is_a_name, plain_names
 
 _GAPS_TRIED = 20
 _SHORTEST_TABLE = 3  # rows, to tell what the first table's columns hold
@@ -25,8 +22,8 @@ def find_repeated_headers(body: Body) -> list[Finding]:
         return []
     rows = body.data
     for column in body.grid.columns:
-        heading = plain_names(column.take([body.header.rows[-1]]))[0]
-        rows = rows[to_numpy(pc.equal(plain_names(rows_of(column, rows)), heading))]
+        heading = plain_names(column.take([body.header.rows[-1]]))
+        rows = rows[is_a_name(rows_of(column, rows), heading)]
         if not len(rows):
             break
     return [Finding(rows, Reason.REPEATED_HEADER, urgent=body.header.is_doubtful)]

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.data.cells import Indices, Mask, strings, to_numpy
+from engine.data.cells import Indices, Mask, matches, may_hold_letters, strings, to_numpy
 from engine.data.field import Kind
 from engine.progress import Progress
 from engine.reading.grid import Grid
@@ -63,9 +63,16 @@ def _named(cells: pa.Array, names: pa.Array) -> Indices:
     return to_numpy(pc.index_in(plain_names(cells), names, skip_nulls=True).fill_null(_NO_NAME))
 
 
+def is_a_name(cells: pa.Array, names: pa.Array) -> Mask:
+    """`names` are plain ones."""
+    if not may_hold_letters(cells) and matches(names.drop_null(), r"[^\x00-9]").all():
+        return np.zeros(len(cells), bool)
+    return _named(cells, names) != _NO_NAME
+
+
 def _rows_starting_with(grid: Grid, header: Header, names: pa.Array) -> Indices:
     """The rows of data with one of the names in their first or second cell, if they are few."""
-    first, second = (_named(c[header.first_data :], names) != _NO_NAME for c in grid.columns[:2])
+    first, second = (is_a_name(c[header.first_data :], names) for c in grid.columns[:2])
     rows = np.flatnonzero(first | second) + header.first_data
     return rows if len(rows) <= _MOST_HEADERS * len(first) else rows[:0]
 

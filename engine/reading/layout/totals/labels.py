@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.cells import Distinct, Mask, matches
+from engine.data.cells import Distinct, Mask, matches, may_hold_letters
 from engine.data.field import Kind
 from engine.data.word_lists import any_word_for
 from engine.reading.grid import rows_of
@@ -41,7 +41,9 @@ def find_labels(body: Body, is_sparse: Mask) -> Labels:
     is_at_foot = np.arange(len(body.data)) >= len(body.data) - _SUMMARY_ROWS
     for column in {0, *body.columns_of(Kind.TEXT)[:_LABEL_COLUMNS]}:
         body.job.check()
-        cells = Distinct.of(rows_of(body.grid.columns[column], body.data))
+        if not may_hold_letters(written := rows_of(body.grid.columns[column], body.data)):
+            continue
+        cells = Distinct.of(written)
         if not (labels := matches(cells.texts, _ANY_LABEL)).any():
             continue
         has_label, uses = cells.per_row(labels), cells.per_row(cells.counts)
