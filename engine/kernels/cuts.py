@@ -114,12 +114,16 @@ def scan_few_classes(
         if three:
             one += share * target * (2.0 - target)
             two += share * target * (target - 1.0) * 0.5
-            off_one, off_two = one - share_one * left, two - share_two * left
+        else:
+            one += share * (target - node.mean)
+        if line[position] >> RANK_SHIFT == line[position + 1] >> RANK_SHIFT:
+            continue
+        off_one = one - share_one * left
+        if three:
+            off_two = two - share_two * left
             squares = scale_zero * (off_one + off_two) * (off_one + off_two)
             squares += scale_one * off_one * off_one + scale_two * off_two * off_two
         else:
-            one += share * (target - node.mean)
-            off_one = one - share_one * left
             squares = scale_both * off_one * off_one
         spread = left * (weight - left)
         if squares > bar * spread and _admits(line, position, left, sides, next_distinct):

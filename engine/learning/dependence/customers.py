@@ -4,7 +4,9 @@ A tree that is tested on more rows of the customers it was grown on seems to hav
 has only memorised.
 """
 
+import math
 from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,8 +16,10 @@ from engine.data.column import Column
 from engine.data.field import Kind
 from engine.data.typing.headings import Heading
 from engine.kernels.arrays import Floats, Longs
-from engine.learning.dependence.stamps import by_name, plain_values, stamps_of
+from engine.learning.dependence.stamps import MIXER, by_name, plain_values, stamps_of
 from engine.statistics import likeness, ranks_of
+
+Marks = NDArray[np.uint32]
 
 FEWEST_CUSTOMERS = 8
 MANY_CUSTOMERS = 20  # fewer may as well be shops or regions, which new rows come from again
@@ -25,11 +29,13 @@ LARGEST_CUSTOMER = 0.2  # likewise; a value in more rows stands for "nobody" or 
 SEEDS, TRIES = 12, 3  # columns from which to look for the others, and sets of them to test
 MOST_COLUMNS = 60  # those with the most values
 MOST_ROWS = 30_000
+_POSITION_BITS = np.uint64(16)  # enough for twice as many
 USUAL_ROWS_EACH, MOST_ROWS_EACH = 20, 100  # on average
 MOST_COMPARED = 1_000  # customers, for each of whom the likest other is found
 # Columns that are merely related leave many rows without a mate.
 MOST_ALONE, USUAL_SINGLES = 0.35, 0.55  # as shares of the rows, and of the customers
 FEWEST_MATES = 0.4  # the share of the rows that follow another of their customer
+FEWEST_EARLY_PAIRS = 5
 BEYOND_CHANCE = 3.5  # standard errors
 MOST_DIFFERENCE = 0.7  # in outcome within a customer, as a share of that from the likest other
 ONE_OUTCOME = 0.03  # likewise, where the groups could be something else
@@ -85,7 +91,10 @@ def _repeats(keys: NDArray[Any], least: float) -> bool:
 
 
 def telltale_columns(features: Sequence[Column], target: Column, rows: Longs) -> list[Column]:
-    """Columns that repeat together, and the outcome with them, as one customer's facts do."""
+    """Columns that repeat together, and the outcome with them, as one customer's facts do.
+
+    `rows` are in no order that means anything.
+    """
     if len(rows) < 2 * MANY_CUSTOMERS:
         return []
     named = by_name(features)
@@ -93,11 +102,15 @@ def telltale_columns(features: Sequence[Column], target: Column, rows: Longs) ->
     variety = [len(np.unique(column.values[some])) for column in named]
     columns = [named[i] for i in np.argsort(variety, kind="stable")[::-1][:MOST_COLUMNS]]
     tried, tries = set[str](), 0
-    seeds = (c for c in columns if c.name not in tried and _may_seed(c.values.take(rows)))
-    for _, seed in zip(range(SEEDS if len(rows) < 10 * MOST_ROWS else TRIES), seeds, strict=False):
-        part = rows[stamps_of([seed], rows) >> np.uint64(40) <= (MOST_ROWS << 24) // len(rows)]
-        part = np.random.default_rng(0).permutation(part)[: 2 * MOST_ROWS]
-        found = _companions(seed, columns, part) if len(part) > 1 else [seed]
+    seeds = (c for c in columns if c.name not in tried and _may_seed(c, rows))
+    is_long = len(rows) >= 10 * MOST_ROWS
+    all_marks = cache(partial(_marks, columns, rows))
+    for _, seed in zip(range(TRIES if is_long else SEEDS), seeds, strict=False):
+        is_chosen = stamps_of([seed], rows) >> np.uint64(40) <= (MOST_ROWS << 24) // len(rows)
+        places = np.random.default_rng(0).permutation(np.flatnonzero(is_chosen))[: 2 * MOST_ROWS]
+        part = rows.take(places)
+        marks = _marks(columns, part) if is_long else all_marks().take(places, axis=0)
+        found = _companions(seed, columns, part, marks) if len(part) > 1 else [seed]
         tried.update(column.name for column in found)
         if len(part) > 1 and _are_customers(found, target, part):
             return [column for column in features if column in found]
@@ -111,26 +124,41 @@ def keys_of(columns: Sequence[Column], rows: Longs) -> Longs:
     return np.unique(stamps_of(columns, rows), return_inverse=True)[1]
 
 
-def _may_seed(values: Floats) -> bool:
-    distinct = np.count_nonzero(np.diff(np.sort(values.view(np.int64)))) + 1
-    return bool(FEWEST_CUSTOMERS <= distinct <= (1 - FEWEST_MATES) * len(values))
+def _may_seed(column: Column, rows: Longs) -> bool:
+    """With enough mates, the first 10·√n of n shuffled rows should hold 40 pairs or more."""
+    first = rows[: 10 * math.isqrt(len(rows))]
+    if len(first) < len(rows) and len(first) - _distinct(column, first) < FEWEST_EARLY_PAIRS:
+        return False
+    return FEWEST_CUSTOMERS <= _distinct(column, rows) <= (1 - FEWEST_MATES) * len(rows)
+
+
+def _distinct(column: Column, rows: Longs) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(column.values.take(rows).view(np.int64))))) + 1
 
 
 def _mates(keys: NDArray[Any]) -> tuple[Longs, Longs]:
-    """Pairs of positions with one key."""
-    order = np.argsort(keys, kind="stable")
-    same = keys[order[1:]] == keys[order[:-1]]
-    return order[1:][same], order[:-1][same]
+    """Pairs of positions with one key. Sorting each key with its position spares an argsort."""
+    marked = np.sort(keys.astype(np.uint64) << _POSITION_BITS | np.arange(len(keys), dtype="u8"))
+    order, ascending = marked.astype(np.uint16).astype(np.int64), marked >> _POSITION_BITS
+    same = ascending[1:] == ascending[:-1]
+    return order[1:].compress(same), order[:-1].compress(same)
 
 
-def _companions(seed: Column, columns: list[Column], rows: Longs) -> list[Column]:
+def _marks(columns: list[Column], rows: Longs) -> Marks:
+    """[row, column]: equal for equal cells. Two rows are then compared by two reads of memory."""
+    marks = np.empty((len(columns), len(rows)), np.uint32)
+    for line, column in zip(marks, columns, strict=True):
+        line[:] = column.values.take(rows).view(np.uint64) * MIXER >> np.uint64(32)
+    return np.ascontiguousarray(marks.T)
+
+
+def _companions(seed: Column, columns: list[Column], rows: Longs, marks: Marks) -> list[Column]:
     """Rows that agree in the seed by being one customer's agree in all of their other facts."""
     found, (one, other) = [seed], _mates(stamps_of([seed], rows))
-    cells = [column.values.take(rows).view(np.int64) for column in columns]
-    chance = np.array([_share_equal(values[1:], values[:-1]) for values in cells])
+    chance = _shares_equal(marks[1:], marks[:-1])
     is_open = (chance < 0.95) & np.array([column is not seed for column in columns])
     while len(one):
-        lead = [_share_equal(values.take(one), values.take(other)) for values in cells] - chance
+        lead = _shares_equal(marks.take(one, axis=0), marks.take(other, axis=0)) - chance
         error = np.sqrt((chance * (1 - chance) + 1 / len(one)) / len(one))
         excess = is_open * (lead > BEYOND_CHANCE * error) * lead / np.maximum(1 - chance, 1e-9)
         joining = (excess > 0) & (excess >= excess.max() - 1e-9)
@@ -145,12 +173,15 @@ def _companions(seed: Column, columns: list[Column], rows: Longs) -> list[Column
     return found
 
 
-def _share_equal(these: Longs, those: Longs) -> float:
-    return np.count_nonzero(these == those) / len(these)
+def _shares_equal(these: Marks, those: Marks) -> Floats:
+    """Per column."""
+    return np.einsum("ij->j", (these == those).view(np.uint8), dtype=np.uint16) / len(these)
 
 
 def _are_customers(columns: list[Column], target: Column, rows: Longs) -> bool:
     """Whether the outcome follows the very rows, and not just their values."""
+    if len(columns) == 1 and columns[0].field.kind is not Kind.NUMBER:
+        return False  # see `may_be_income`
     keys = keys_of(columns, rows)
     sizes = np.bincount(keys)
     if np.sum(sizes == 1) > MOST_ALONE * len(rows) or not _repeats(keys, FEWEST_MATES):

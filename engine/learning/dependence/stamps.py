@@ -12,7 +12,7 @@ from engine.kernels.arrays import Floats, Longs
 
 Stamps = NDArray[np.uint64]
 
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+MIXER = np.uint64(0x9E3779B97F4A7C15)
 _LAST_BITS = np.uint64(8)  # of a number, which depend on the program that saved it
 
 
@@ -39,9 +39,9 @@ def stamps_of(columns: Iterable[Column], rows: Longs) -> Stamps:
     stamps = np.zeros(len(rows), np.uint64)
     for column in by_name(columns):
         stamps ^= _bits(column, rows)
-        stamps *= _MIXER
+        stamps *= MIXER
         stamps ^= stamps >> np.uint64(32)
-    return stamps * _MIXER
+    return stamps * MIXER
 
 
 def _bits(column: Column, rows: Longs) -> Stamps:
