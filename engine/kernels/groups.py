@@ -240,7 +240,7 @@ def _scan_ordering(
     best: Grouping,
 ) -> Grouping:
     """Order the categories by their keys, and improve on `best` if a cut does."""
-    _sort_categories(tally[:, rules.width + TALLY_KEY], ordering[ORDER])
+    sort_categories(tally[:, rules.width + TALLY_KEY], ordering[ORDER])
     clear(sums[LEFT])
     left, left_size, best_position = 0.0, 0.0, -1
     for position in range(len(tally) - 1):
@@ -266,7 +266,7 @@ def _key_by_direction(tally: FloatGrid, sums: FloatGrid) -> None:
 
 
 @helper
-def _sort_categories(keys: Floats, order: Ints) -> None:
+def sort_categories(keys: Floats, order: Ints) -> None:
     """Shell sort: numba's own sorts allocate, and take seconds to compile."""
     for category in range(len(keys)):
         order[category] = category

@@ -11,6 +11,7 @@ from engine.kernels import structures
 from engine.kernels.arrays import Bytes, FloatGrid, Floats, IntGrid, Ints, Longs
 from engine.kernels.compiler import helper, inlined
 from engine.kernels.criteria import add_case, clear, size_of
+from engine.kernels.groups import sort_categories
 from engine.kernels.significance import (
     TALLY_EXTRA_COLUMNS,
     TALLY_KEY,
@@ -18,8 +19,11 @@ from engine.kernels.significance import (
     TALLY_SQUARES,
     TALLY_WEIGHT,
     TALLY_WEIGHT_SQUARES,
+    largest_statistic,
     log_bonferroni,
+    log_tail,
     significance_of,
+    statistic_of,
 )
 from engine.kernels.structures import (
     BLANK_RANK,
@@ -162,10 +166,14 @@ def _merge_similar(groups: Groups, width: int, cancelled: Bytes) -> int:
     """Returns how many groups are left. Of pairs that are tied, the first is merged."""
     log_ps, partners = groups.tally[:, width + TALLY_KEY], groups.ordering[ORDER]
     left = len(log_ps)
-    for group in range(left):
+    if not (groups.is_ordered or groups.is_regression):
+        left = _merge_equal(groups, width)
+    for group in range(len(log_ps)):
         if cancelled[0]:
             return 1
-        partners[group], log_ps[group] = _most_similar(groups, group, group + 1)
+        log_ps[group] = NO_PARTNER
+        if groups.ordering[SIDE, group] == group:
+            partners[group], log_ps[group] = _most_similar(groups, group, group + 1)
     while left > 2 and not cancelled[0]:
         kept = 0
         for group in range(len(log_ps)):
@@ -181,12 +189,36 @@ def _merge_similar(groups: Groups, width: int, cancelled: Bytes) -> int:
                 continue
             is_stale = groups.is_ordered or partners[group] == kept or partners[group] == gone
             if group < kept and not groups.is_ordered:
-                log_p = _log_p(groups, group, kept)
+                log_p = _log_p(groups, group, kept, _largest(groups, log_ps[group]))
                 slack = -TIED_LOG_P if kept <= partners[group] else TIED_LOG_P
                 if log_p > log_ps[group] + slack:
                     partners[group], log_ps[group], is_stale = kept, log_p, False
             if is_stale:
                 partners[group], log_ps[group] = _most_similar(groups, group, group + 1)
+    return left
+
+
+@helper
+def _merge_equal(groups: Groups, width: int) -> int:
+    """Categories with the same class shares go first, in any order. Of many, most are such."""
+    tally, order = groups.tally, groups.ordering[ORDER]
+    keys, left = tally[:, width + TALLY_KEY], len(tally)
+    for category in range(left):
+        keys[category] = 0.0
+        for label in range(width):
+            share = tally[category, label] / tally[category, width + TALLY_WEIGHT]
+            keys[category] += share * math.sqrt(math.pi + label)  # so that other shares differ
+    sort_categories(keys, order)
+    kept = order[0]
+    for category in order[1 : len(tally)]:
+        is_equal = (
+            keys[category] == keys[kept] and _log_p(groups, kept, category, math.inf) > -TIED_LOG_P
+        )
+        if is_equal and left > 2:
+            _add_row(tally, kept, category)
+            groups.ordering[SIDE, category], left = kept, left - 1
+        else:
+            kept = category
     return left
 
 
@@ -209,16 +241,24 @@ def _merge_small(groups: Groups, width: int, left: int, least: float) -> int:
 @helper
 def _most_similar(groups: Groups, group: int, start: int) -> tuple[int, float]:
     """Of the groups from `start` on that it may join; blanks that stand alone may join any."""
-    best, highest = -1, NO_PARTNER
+    best, highest, largest = -1, NO_PARTNER, math.inf
     for other in range(start, len(groups.tally)):
         if groups.ordering[SIDE, other] != other:
             continue
         is_free = not groups.is_ordered or max(group, other) >= groups.known
         if other != group and (is_free or _are_neighbours(groups, group, other)):
-            log_p = _log_p(groups, group, other)
+            log_p = _log_p(groups, group, other, largest)
             if log_p > highest + TIED_LOG_P:
-                best, highest = other, log_p
+                best, highest, largest = other, log_p, _largest(groups, log_p)
+                if highest > -TIED_LOG_P:
+                    break
     return best, highest
+
+
+@inlined
+def _largest(groups: Groups, log_p: float) -> float:
+    classes = groups.tally.shape[1] - TALLY_EXTRA_COLUMNS
+    return largest_statistic(log_p, max(classes - 1.0, 1.0), groups.is_regression)
 
 
 @inlined
@@ -226,19 +266,28 @@ def _are_neighbours(groups: Groups, one: int, other: int) -> bool:
     return bool(groups.ordering[SIDE, max(one, other) - 1] == min(one, other))
 
 
-@helper
-def _log_p(groups: Groups, one: int, other: int) -> float:
+@inlined
+def _log_p(groups: Groups, one: int, other: int, largest: float) -> float:
+    """`NO_PARTNER` for a pair that is sure to lose, since its tail is the dear part."""
     pair = groups.ordering[MEMBERS, :2]
     pair[0], pair[1] = one, other
-    return significance_of(groups.tally, pair, groups.is_regression).log_p
+    statistic, df, within_df = statistic_of(groups.tally, pair, groups.is_regression)
+    if statistic > largest and (within_df >= 1.0 or not groups.is_regression):
+        return NO_PARTNER
+    return log_tail(statistic, df, within_df, groups.is_regression)
+
+
+@inlined
+def _add_row(tally: FloatGrid, kept: int, gone: int) -> None:
+    for cell in range(tally.shape[1]):
+        if cell != tally.shape[1] - TALLY_EXTRA_COLUMNS + TALLY_KEY:
+            tally[kept, cell] += tally[gone, cell]
 
 
 @helper
 def _join(groups: Groups, kept: int, gone: int) -> None:
     tally = groups.tally
-    for cell in range(tally.shape[1]):
-        if cell != tally.shape[1] - TALLY_EXTRA_COLUMNS + TALLY_KEY:
-            tally[kept, cell] += tally[gone, cell]
+    _add_row(tally, kept, gone)
     for category in range(gone, len(tally)):
         if groups.ordering[SIDE, category] == gone:
             groups.ordering[SIDE, category] = kept

@@ -13,6 +13,7 @@ from engine.kernels.compiler import helper, inlined
 TALLY_WEIGHT, TALLY_KEY, TALLY_SIZE, TALLY_SQUARES, TALLY_WEIGHT_SQUARES = range(5)
 TALLY_EXTRA_COLUMNS = 5
 NEGLIGIBLE = 1e-12  # of the squared error, as rounding leaves it
+BOUND_SLACK = 1e-8  # of log p; more than that by which pairs are tied
 CONVERGED, TINY, MOST_TERMS = 1e-14, 1e-300, 100_000
 
 
@@ -25,7 +26,21 @@ class Significance(NamedTuple):
 
 @helper
 def significance_of(tally: FloatGrid, groups: Ints, is_regression: bool) -> Significance:
-    """Whether these rows of `tally` differ. Unequal weights count as Kish's effective size."""
+    """Whether these rows of `tally` differ."""
+    statistic, df, within_df = statistic_of(tally, groups, is_regression)
+    return Significance(statistic, df, within_df, log_tail(statistic, df, within_df, is_regression))
+
+
+@helper
+def log_tail(statistic: float, df: float, within_df: float, is_regression: bool) -> float:
+    if not is_regression:
+        return log_chi_square_tail(statistic, df)
+    return log_f_tail(statistic, df, within_df) if statistic > 0.0 else 0.0
+
+
+@inlined
+def statistic_of(tally: FloatGrid, groups: Ints, is_regression: bool) -> tuple[float, float, float]:
+    """As in `Significance`. Unequal weights count as Kish's effective size."""
     width = tally.shape[1] - TALLY_EXTRA_COLUMNS
     weight, weight_squares = 0.0, 0.0
     for group in groups:
@@ -45,16 +60,29 @@ def significance_of(tally: FloatGrid, groups: Ints, is_regression: bool) -> Sign
         elif total > 0.0:
             between, classes = between + apart / total, classes + 1
     if not is_regression:
-        df *= classes - 1
-        return Significance(size * between, df, 0.0, log_chi_square_tail(size * between, df))
+        return size * between, df * (classes - 1), 0.0
     total = 0.0
     for group in groups:
         total, squares = total + tally[group, 0], squares + tally[group, width + TALLY_SQUARES]
     within_df, noise = size - len(groups), NEGLIGIBLE * squares
     if between <= noise or within_df <= 0.0 or df <= 0.0:
-        return Significance(0.0, df, max(within_df, 0.0), 0.0)
+        return 0.0, df, max(within_df, 0.0)
     f = between / df * within_df / max(squares - total * total / weight - between, noise)
-    return Significance(f, df, within_df, log_f_tail(f, df, within_df))
+    return f, df, within_df
+
+
+@inlined
+def largest_statistic(log_p: float, most_df: float, is_regression: bool) -> float:
+    """A pair with a larger one has a smaller p, unless F's `within_df` is below 1."""
+    rest = BOUND_SLACK - log_p  # at least 1 - p
+    if rest > 0.5:
+        return math.inf
+    if is_regression:  # With one degree of freedom, the worst case, t is tan(rest × π/2).
+        return 4.0 * rest * rest
+    # By the first term of its series, 1 - p ≥ (x/2)^a e^(-x/2) / Γ(a + 1), and e^(-x/2) ≥ 1/e.
+    a = most_df / 2.0
+    half = math.exp((math.log(rest) + math.lgamma(a + 1.0) + 1.0) / a)
+    return 2.0 * half if half <= 1.0 else math.inf
 
 
 @helper

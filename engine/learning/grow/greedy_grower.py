@@ -1,6 +1,7 @@
 """The grower of the textbook methods: each node takes its best split, by the method's traits."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -9,15 +10,17 @@ from engine.learning.dataset import Sample
 from engine.learning.grow.grafting import grafted
 from engine.learning.grow.growing import best_first, grow_tree
 from engine.learning.grow.kernel_inputs import NodeRows
-from engine.learning.grow.node_scores import score_node
+from engine.learning.grow.node_scores import winner_at
 from engine.learning.grower import RESAMPLES, Contest, Grower
 from engine.learning.prune.sequence import Sizes
 from engine.model.options import Recipe, TreeOptions
 from engine.model.tree import Tree
 from engine.progress import Progress
+from engine.threads import in_parallel, thread_count
 
 MOST_RESAMPLED_CELLS = 100_000_000  # in all resamples together, beyond which there are fewer
 FEWEST_RESAMPLES = 20
+MOST_CELLS_AT_ONCE = 5_000_000
 
 
 class GreedyGrower(Grower):
@@ -72,15 +75,22 @@ class GreedyGrower(Grower):
         rows, keys = node_rows.rows, sample.dataset.dependence.customer_keys
         sizes, rng = sample.sizes(rows), np.random.default_rng(seed)
         owners = None if keys is None else np.unique(keys[rows], return_inverse=True)[1]
-        for _ in range(np.clip(MOST_RESAMPLED_CELLS // sample.cells, FEWEST_RESAMPLES, RESAMPLES)):
+
+        def drawn() -> NodeRows:
             if owners is None:
                 times = rng.multinomial(round(sizes.sum()), sizes / sizes.sum()) / sizes
             else:
                 count = owners.max() + 1
                 times = rng.multinomial(count, np.ones(count) / count)[owners].astype(float)
             is_drawn = times > 0
-            drawn = NodeRows(rows[is_drawn], (node_rows.shares * times)[is_drawn], node_rows.depth)
-            yield score_node(sample, recipe, drawn, progress.silent()).winner
+            return NodeRows(rows[is_drawn], (node_rows.shares * times)[is_drawn], node_rows.depth)
+
+        winner = partial(winner_at, sample, recipe, progress=progress.silent())
+        count = _resample_count(sample, recipe)
+        # Each holds a copy of the node's rows.
+        at_once = thread_count(None) if sample.cells <= MOST_CELLS_AT_ONCE else 1
+        for done in range(0, count, at_once):
+            yield from in_parallel(winner, [drawn() for _ in range(min(at_once, count - done))])
 
     def standing_text(self, contest: Contest) -> str:
         return (
@@ -101,3 +111,10 @@ class GreedyGrower(Grower):
         if contest.is_tied:
             return f"{score}: as good as the method's own choice."
         return f"{score}, against {contest.top_score} for the method's {contest.top_name}."
+
+
+def _resample_count(sample: Sample, recipe: Recipe) -> int:
+    work = sample.cells
+    if recipe.traits.tests_significance:  # which compares every pair of a column's categories
+        work += sum(len(field.categories) ** 2 for field in sample.dataset.fields)
+    return int(np.clip(MOST_RESAMPLED_CELLS // work, FEWEST_RESAMPLES, RESAMPLES))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.kernels import growth, structures
-from engine.kernels.arrays import FloatGrid, Floats, Ints, Longs
-from engine.kernels.column_scores import new_scratch
+from engine.kernels.arrays import FloatGrid, Floats, Ints, LongGrid, Longs
+from engine.kernels.column_scores import Scratch, new_scratch
 from engine.kernels.structures import Columns
 from engine.learning.dataset import Sample
 from engine.learning.grow.deciles import breaks_between
@@ -40,13 +40,7 @@ def score_node(
     sample: Sample, recipe: Recipe, node_rows: NodeRows, progress: Progress
 ) -> NodeScores:
     """`node_rows` must have rows."""
-    rules = rules_of(sample, recipe)
-    columns = columns_of(sample, rules, progress, None)
-    scratch, output = new_scratch(rules, columns), new_output(rules, 1)
-    entries, cases, branch = root_of(sample, node_rows, progress, None)
-    growth.grow_nodes(
-        entries, cases, branch, 0, rules, columns, scratch, output, np.zeros(1, np.uint8)
-    )
+    entries, columns, scratch, output = _scored(sample, recipe, node_rows, progress, None)
     found = []
     for column, score in enumerate(scratch.scores):
         progress.check()
@@ -65,6 +59,24 @@ def score_node(
         categories = int(score[structures.CATEGORIES])
         found.append(ColumnScore(status, gain, penalty, merit, split, categories))
     return NodeScores(found, int(output.splits[0, growth.COLUMN]), float(scratch.average_gain[0]))
+
+
+def winner_at(sample: Sample, recipe: Recipe, node_rows: NodeRows, progress: Progress) -> int:
+    """As `NodeScores.winner`, on one thread."""
+    return int(_scored(sample, recipe, node_rows, progress, 1)[-1].splits[0, growth.COLUMN])
+
+
+def _scored(
+    sample: Sample, recipe: Recipe, node_rows: NodeRows, progress: Progress, threads: int | None
+) -> tuple[LongGrid, Columns, Scratch, growth.Output]:
+    rules = rules_of(sample, recipe)
+    columns = columns_of(sample, rules, progress, threads)
+    scratch, output = new_scratch(rules, columns), new_output(rules, 1)
+    entries, cases, branch = root_of(sample, node_rows, progress, threads)
+    cancelled = np.frombuffer(progress.cancel_flag, np.uint8)
+    growth.grow_nodes(entries, cases, branch, 0, rules, columns, scratch, output, cancelled)
+    progress.check()
+    return entries, columns, scratch, output
 
 
 def _scored_split(

@@ -10,14 +10,19 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from engine import Options, UserError, grow
+from engine import Options, Table, UserError, grow
 from engine.api.trees import study_of
 from engine.explain.candidates import report_on
 from engine.explain.chaid_figures import p_text
 from engine.explain.explanation import why
 from engine.explain.working import working_of
 from engine.kernels import compiler
-from engine.kernels.significance import log_bonferroni, log_chi_square_tail, log_f_tail
+from engine.kernels.significance import (
+    largest_statistic,
+    log_bonferroni,
+    log_chi_square_tail,
+    log_f_tail,
+)
 from engine.model.prediction import rows_at
 from tests.engine.random_tables import SEEDS, random_frame, table_of
 
@@ -138,6 +143,27 @@ def test_every_node_follows_the_rules(seed, classes, blanks, ordered):
         sizes = [np.isin(keys, group).sum() for group in groups] if p <= 0.05 else []
         assert [child.rows for child in node.children] == sizes
         assert "None" not in why(study, report)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_many_small_categories_are_merged_pair_by_pair(classes):
+    rng = np.random.default_rng(classes)
+    keys = np.concatenate([np.arange(18), rng.integers(18, size=72)])
+    scores = keys % 3 * 2 + rng.normal(size=90)
+    targets = np.digitize(scores, [1, 3][: classes - 1]) if classes else scores
+    outcome = [f"class {each}" for each in targets] if classes else targets
+    frame = pd.DataFrame({"shop": pd.Categorical([f"s{key:02}" for key in keys]), "y": outcome})
+    options = Options("chaid", max_depth=1, min_leaf=1, min_split=2)
+    split = study_of(Table.from_frame(frame).with_target("y"), options).tree.root.split
+    found = {frozenset(int(split.field.categories[c][1:]) for c in group) for group in split.groups}
+    assert found == {*map(frozenset, merged(keys, targets, False, not classes, 1)[0])}
+
+
+@given(st.floats(-0.6, 0), st.integers(1, 12), st.floats(1, 500))
+def test_no_pair_is_passed_over_that_could_win(log_p, df, within):
+    limit = largest_statistic(log_p, df, False)
+    assert all(stats.chi2.logsf(limit, each) < log_p for each in range(1, df + 1))
+    assert stats.f.logsf(largest_statistic(log_p, 1, True), 1, within) < log_p
 
 
 def test_the_working_of_a_table_worked_by_hand():
