@@ -190,7 +190,7 @@ def segments(arguments: Namespace) -> Report:
     if arguments.file:
         lineup = line_up(tree, _table_path(arguments), _second_reading(arguments), None, progress)
         found = with_later(found, lineup, spec, project.study, progress)
-        tell([*score(lineup, progress).notices, *found.notices])
+        tell([*score(lineup, progress, with_rules=False).notices, *found.notices])
     return segments_report(found)
 
 

@@ -63,6 +63,8 @@ def grid_lines(grid: Grid, blank: str = "") -> Iterator[str]:
 
 
 def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return len(text) + sum(east_asian_width(character) in "WF" for character in text)
 
 

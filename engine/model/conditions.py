@@ -7,6 +7,7 @@ that whoever lays them out knows where a line may break.
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -130,7 +131,14 @@ class Condition:
 
     def text(self, most: int | None = None) -> str:
         """With the column's name, as in a rule."""
-        return " ".join(self.text_pieces(most))
+        if most not in self._texts:
+            self._texts[most] = " ".join(self.text_pieces(most))
+        return self._texts[most]
+
+    @cached_property
+    def _texts(self) -> dict[int | None, str]:
+        """The rules of all the leaves below a split share its condition."""
+        return {}
 
     def text_pieces(self, most: int | None = None) -> Pieces:
         """The first is the column's name."""

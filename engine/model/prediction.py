@@ -150,6 +150,7 @@ def _tallied(
     amounts: Floats,
     centres: Floats,
 ) -> FloatGrid:
+    compiler.prepare(len(rows), progress)
     routes = routes_of(tree, tree.tested_columns)
     sums = np.zeros((tree.id_count, 3 if len(centres) else len(tree.classes)))
     for part in _chunks(len(rows), len(columns)):

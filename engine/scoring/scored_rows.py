@@ -193,8 +193,12 @@ def score_file(
 
 
 def score(
-    lineup: Lineup, progress: Progress | None = None, probability_of: str | None = None
+    lineup: Lineup,
+    progress: Progress | None = None,
+    probability_of: str | None = None,
+    with_rules: bool = True,
 ) -> Scored:
+    """Wording the rules is most of the work for a large tree, and only written rows need them."""
     tree, table, progress = lineup.tree, lineup.table, progress or Progress()
     of_class = None if probability_of is None else _class_named(tree, probability_of)
     asked = []
@@ -210,7 +214,8 @@ def score(
     doubts = _doubtful_columns(tree, asked, is_inside)
     notices = (*doubts, *about_filter, *table.notices, *about_target)
     fractional = fractional_columns(tree, dict(zip(tree.tested_columns, values, strict=True)))
-    rules = _rules_reached(with_exact_cuts(tree, fractional), predictions, progress)
+    worded = with_exact_cuts(tree, fractional)
+    rules = _rules_reached(worded, predictions, progress) if with_rules else strings(())
     return Scored(
         tree, table, asked, predictions, rules, scores, notices, of_class, rows, ~is_inside
     )
