@@ -8,7 +8,6 @@ import atexit
 import contextlib
 import copyreg
 import importlib
-import io
 import os
 import pickle
 import queue
@@ -48,9 +47,9 @@ class _Worker:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
 
-    def ask(self, message: bytes) -> Any:
+    def ask(self, message: list[bytes]) -> Any:
         assert self.process.stdin and self.process.stdout
-        self.process.stdin.write(message)
+        self.process.stdin.writelines(message)
         self.process.stdin.flush()
         return pickle.load(self.process.stdout)
 
@@ -59,11 +58,17 @@ class _Worker:
             self.process.kill()
 
 
-def _packed(message: object) -> bytes:
-    pickler = pickle.Pickler(packed := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+class _Frames(list[bytes]):
+    def write(self, frame: Any) -> None:
+        """In Python, so that the window's thread gets its turns while a large table is packed."""
+        self.append(bytes(frame))
+
+
+def _packed(message: object) -> _Frames:
+    pickler = pickle.Pickler(frames := _Frames(), pickle.HIGHEST_PROTOCOL)
     pickler.dispatch_table = copyreg.dispatch_table | {_LOCK: lambda _: (threading.RLock, ())}
     pickler.dump(message)
-    return packed.getvalue()
+    return frames
 
 
 def start_workers(threads: int | None = None, is_ahead: bool = False) -> None:
@@ -90,7 +95,7 @@ class _Batch:
         except IndexError:
             return None
 
-    def feed(self, packed: bytes) -> None:
+    def feed(self, packed: list[bytes]) -> None:
         """On a thread of its own, through the next worker that is free."""
         worker, place = _idle.get(), None
         try:
@@ -147,10 +152,10 @@ def _serve() -> None:
     while True:
         message = pickle.load(sys.stdin.buffer)
         if isinstance(message, int):
-            answers.write(_packed(batch[0](batch[1][message], Progress())))
+            answers.writelines(_packed(batch[0](batch[1][message], Progress())))
         else:
             batch = message
-            answers.write(_packed(None))
+            answers.writelines(_packed(None))
         answers.flush()
 
 

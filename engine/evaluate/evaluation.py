@@ -41,7 +41,7 @@ PERIODS = 8  # of the tested time; how they differ gives the margin
 # The folds' trees share their rows, and none is the tree on show. See docs/methods.md.
 WIDENING, NUMBER_WIDENING = 1.35, 1.1
 # Cells of the table. A worker takes half a second to start, and gets a copy.
-WORTH_A_WORKER, MOST_CELLS_SHARED = 50_000, 5_000_000
+WORTH_A_WORKER, MOST_CELLS_SHARED = 50_000, 10_000_000
 TESTING = "Testing on unseen rows"
 
 Answerer = Callable[[Study, Fold, Progress, int | None], FoldAnswers]

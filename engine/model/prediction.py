@@ -96,9 +96,10 @@ def predict(
 ) -> Predictions:
     """`columns` holds the values of `tree.tested_columns`; `rows` is ascending."""
     progress = progress or Progress()
-    compiler.prepare(len(rows), progress)
     routes, estimates = routes_of(tree, tree.tested_columns), tree.estimates
     count, width = len(rows), estimates.shape[1]
+    # Many classes make the machine code worth loading, but not worth waiting for.
+    compiler.prepare(max(count, min(count * width // 4, compiler.WORTH_LOADING)), progress)
     found = Predictions(
         tree,
         np.empty(count),

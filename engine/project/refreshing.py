@@ -66,5 +66,6 @@ def _lacking(work: Work, new: Table) -> str:
     fields += old.wanted_by.inputs if old.wanted_by else ()
     roles = [*spec.bookkeeping, *filter(None, [old.count])]
     needed = dict.fromkeys([*(field.name for field in original_fields(fields)), *roles])
-    gone = [name for name in needed if name in old.names and not find_name(name, new.names)]
+    had, has = set(old.names), dict.fromkeys(new.names)
+    gone = [name for name in needed if name in had and not find_name(name, has)]
     return listed([quoted(name) for name in gone], "or", most=8) if gone else ""

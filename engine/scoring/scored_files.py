@@ -30,6 +30,7 @@ from engine.scoring.sheet_writer import (
 )
 
 CELLS_PER_STEP = 100_000
+FEWEST_ROWS_PER_STEP = 1_000  # as each column of each step has its patterns compiled
 # Excel would drop a unit, a leading zero or a 16th digit, so such cells stay as they were written.
 _BARE_NUMBER = rf"^ *[-+−]?{DIGIT_OR_MARK}+([eE][-+]?\d+)? *$"
 _CODE = r"^ *(0\d|\d{16})"
@@ -62,7 +63,7 @@ def write_scored_csv(scored: Scored, stream: TextIO) -> None:
 
 
 def _steps(scored: Scored, progress: Progress) -> Iterator[Longs]:
-    count, step = len(scored.rows), max(100, CELLS_PER_STEP // len(scored.headings))
+    count, step = len(scored.rows), max(FEWEST_ROWS_PER_STEP, CELLS_PER_STEP // len(scored.headings))
     for start in range(0, count, step):
         progress.report("Writing the scored rows", start / count)
         yield scored.rows[start : start + step]

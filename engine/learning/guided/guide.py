@@ -9,6 +9,7 @@ from engine.learning.guided.binning import Binned
 from engine.learning.guided.evidence import Evidence
 from engine.learning.guided.forest import Codes, Forest
 
+SURE_SKILL = 2.2  # standard errors, of the forest on unseen customers
 MADE_UP = 8_000  # cases
 WEIGHT = 2  # times that of the real cases
 FULL_WEIGHT_UP_TO = 4_000  # real cases; more speak for themselves
@@ -25,7 +26,6 @@ class Guide:
     outcomes: FloatGrid
     sources: Longs  # the real case that each was made from
     weight: float  # of them all, in times that of the real cases
-    skill: float  # the forest's on unseen customers, in standard errors
     luck: float  # the share of its answers' spread that unseen customers don't bear out
     doubt: Floats  # per column, from 0 where they bear its splits out to 1 where they don't
 
@@ -36,7 +36,11 @@ def guide_of(
     codes: Codes,
     evidence: Evidence,
     rng: np.random.Generator,
-) -> Guide:
+) -> Guide | None:
+    """None if the forest would only lend its luck to the tree."""
+    foretold, merits = forest.out_of_bag(codes, evidence)
+    if evidence.surplus(foretold) < SURE_SKILL:
+        return None
     share = min(1, FULL_WEIGHT_UP_TO / codes.shape[1])
     sources = np.resize(rng.permutation(codes.shape[1]), round(MADE_UP * share))
     made_up = _made_up(sources, forest, columns, codes, rng)
@@ -44,7 +48,6 @@ def guide_of(
         forest.predict(np.ascontiguousarray(batch), np.arange(turn, len(forest.has_seen), BATCHES))
         for turn, batch in enumerate(np.array_split(made_up, BATCHES, axis=1))
     ]
-    foretold, merits = forest.out_of_bag(codes, evidence)
     borne_out = (foretold * evidence.deviations * evidence.weights).sum()
     spread = (foretold * foretold * evidence.weights).sum()
     return Guide(
@@ -52,7 +55,6 @@ def guide_of(
         outcomes=np.hstack(answers),
         sources=sources,
         weight=WEIGHT * share,
-        skill=evidence.surplus(foretold),
         luck=float(np.clip(1 - borne_out / (spread or 1), 0, 1)),
         doubt=np.interp(merits, (IDLE, USEFUL), (1, 0)),
     )

@@ -20,7 +20,6 @@ from engine.model.options import Recipe, TreeOptions
 from engine.progress import Progress
 
 MOST_GUIDED = 10_000  # cases; more need no forest
-SURE_SKILL = 2.2  # standard errors; a forest of less would lend its luck to the tree
 MOST_LEAVES = 128  # of the default tree
 SLIDER_LEAVES = 100  # the largest size on offer, unless the default tree has more
 HOPE = 0.5  # of its price, a question must gain for those below it to be tried; less if clean
@@ -112,8 +111,7 @@ def _trusted_guide(
     if table.codes.shape[1] > MOST_GUIDED:
         return None
     forest = grow_forest(table.columns, table.codes, table.evidence, rng, progress)
-    guide = guide_of(forest, table.columns, table.codes, table.evidence, rng)
-    return None if guide.skill < SURE_SKILL else guide
+    return guide_of(forest, table.columns, table.codes, table.evidence, rng)
 
 
 def _usual_leaf(sample: Sample, evidence: Evidence, noisiness: float) -> float:
