@@ -28,6 +28,7 @@ SETTLING_TIME = 60  # seconds
 # goes again, since that also works on a shared drive.
 TURN_FILE = ".dtree-saving.lock"
 TURN_EXPIRES, LONGEST_WAIT = 10, 30  # seconds; a turn expires only if its writer was killed
+PAUSES = 0.05, 0.1, 0.2, 0.4, 0.8  # seconds, between tries to move a file into place
 
 _CAUSES = {
     errno.ENOSPC: "the disk is full",
@@ -64,8 +65,7 @@ def replacing(
             if sys.platform == "win32":  # which renames no open file
                 stream.close()
             with _turn_in(target.parent) if is_project else nullcontext():
-                last_check()
-                partial.replace(target)
+                _move(partial, target, last_check)
     except Timeout as error:
         raise UserError(
             f"{name} could not be written: another dtree is still saving in that folder. "
@@ -77,6 +77,18 @@ def replacing(
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _move(partial: Path, target: Path, last_check: Callable[[], None]) -> None:
+    """A virus scanner or OneDrive may hold either file for a moment."""
+    for pause in PAUSES:
+        last_check()
+        with suppress(PermissionError):
+            partial.replace(target)
+            return
+        time.sleep(pause)
+    last_check()
+    partial.replace(target)
 
 
 def _turn_in(folder: Path) -> SoftFileLease:

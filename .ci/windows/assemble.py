@@ -1,18 +1,19 @@
-"""Turns a Windows Python with dtree in it into what the installer holds: assemble.py FOLDER"""
+"""Turns a Windows Python with dtree in it into what the installer holds: assemble.py WORK_FOLDER"""
 
-import json
+import io
 import shutil
 import sys
+import zipfile
 from importlib import metadata
 from pathlib import Path
 
+from licences import PACKAGES, write_licences
+from packaging.utils import canonicalize_name
 from PIL import Image
 from PySide6.QtGui import QGuiApplication, QIcon
 
-PACKAGES = "Lib/site-packages"
 QT_MODULES = {"Core", "Gui", "Widgets", "Svg", "PrintSupport", "Test"}  # Test, for `try`
-QT_PLUGINS = {"platforms", "imageformats", "iconengines"}
-SYSTEM_LICENCES = Path("/usr/share/common-licenses")
+QT_PLUGINS = {"qwindows", "qoffscreen", "qsvg", "qsvgicon"}
 UNUSED = """
     conda-meta bin etc include lib libs share Library Scripts Tools api-ms-win-* ucrtbase.dll
     Lib/ensurepip Lib/idlelib Lib/lib2to3 Lib/test Lib/tkinter Lib/turtledemo DLLs/_t[ek]*
@@ -23,37 +24,24 @@ UNUSED = """
     Lib/site-packages/PySide6/qml Lib/site-packages/PySide6/resources
     Lib/site-packages/PySide6/translations Lib/site-packages/PySide6/typesystems
 """
-NOTICE = """\
-dtree for Windows includes the programs and libraries below, unchanged but for unused files.
-Qt and PySide6 are used under the GNU LGPL, version 3. They stand as separate libraries in
-Lib\\site-packages\\PySide6, where you may replace them. Their sources are at https://code.qt.io.
-"""
 
 
-def write_licences(runtime: Path) -> None:
-    parts: dict[str, list[Path]] = {"Qt": [SYSTEM_LICENCES / "LGPL-3", SYSTEM_LICENCES / "GPL-3"]}
-    for record in sorted(runtime.glob("conda-meta/*.json")):
-        facts = json.loads(record.read_text("utf-8"))
-        files = Path(facts["extracted_package_dir"], "info", "licenses").rglob("*")
-        parts[f"{facts['name']} {facts['version']} ({facts.get('license', '')})"] = sorted(files)
+def check_locked(runtime: Path) -> None:
+    lock = Path("requirements.lock").read_text("utf-8")
     for package in metadata.distributions(path=[str(runtime / PACKAGES)]):
-        named = package.metadata.get("License-Expression") or package.metadata.get("License") or ""
-        files = [
-            Path(str(file.locate()))
-            for file in package.files or ()
-            if any(word in str(file).lower() for word in ("licen", "copying", "notice."))
-            and not file.suffix.startswith(".py")
-        ]
-        if package.name != "dtree":
-            parts[
-                f"{package.name} {package.version} ({named.splitlines()[0] if named else ''})"
-            ] = files
-    with (runtime / "Third-party licences.txt").open("w", encoding="utf-8", newline="\r\n") as out:
-        out.write(NOTICE)
-        for title, files in parts.items():
-            out.write(f"\n{'=' * 79}\n{title.removesuffix(' ()')}\n{'=' * 79}\n")
-            for file in filter(Path.is_file, files):
-                out.write(file.read_text("utf-8", "replace") + "\n")
+        pin = f"{canonicalize_name(package.name)}=={package.version}"
+        if package.name != "dtree" and pin not in lock.split():
+            sys.exit(f"{pin} is not in requirements.lock.")
+
+
+def write_command(runtime: Path) -> None:
+    """The launcher that pip gives every command. A batch file would act on a > or an &."""
+    command = runtime.parent / "dtree.exe"
+    launcher = runtime.parent / "launcher" / "distlib" / "t64.exe"
+    with zipfile.ZipFile(script := io.BytesIO(), "w") as archive:
+        archive.writestr("__main__.py", "from engine.cli import main\nraise SystemExit(main())\n")
+    python = b"#!<launcher_dir>\\program\\python.exe\r\n"
+    command.write_bytes(launcher.read_bytes() + python + script.getvalue())
 
 
 def stand_alone(runtime: Path) -> None:
@@ -71,7 +59,7 @@ def trim(runtime: Path) -> None:
     qt = runtime / PACKAGES / "PySide6"
     unused = [path for pattern in UNUSED.split() for path in runtime.glob(pattern)]
     unused += [path for path in qt.glob("Qt*") if path.stem[2:].lstrip("6") not in QT_MODULES]
-    unused += [path for path in qt.glob("plugins/*") if path.name not in QT_PLUGINS]
+    unused += [path for path in qt.glob("plugins/*/*") if path.stem not in QT_PLUGINS]
     for path in unused:
         shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
 
@@ -85,5 +73,5 @@ def draw_icon(runtime: Path) -> None:
 
 
 if __name__ == "__main__":
-    for step in (write_licences, stand_alone, trim, draw_icon):
-        step(Path(sys.argv[1]))
+    for step in (check_locked, write_licences, write_command, stand_alone, trim, draw_icon):
+        step(Path(sys.argv[1], "runtime"))

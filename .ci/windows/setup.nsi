@@ -51,9 +51,9 @@ Section
     SetOutPath "${PROGRAM}"
     File /r "${RUNTIME}/*"
     WriteUninstaller "$INSTDIR\Uninstall.exe"
-    FileOpen $0 "$INSTDIR\dtree.cmd" w
-    FileWrite $0 '@"%~dp0program\python.exe" -m engine.cli %*$\r$\n'
-    FileClose $0
+    SetOutPath "$INSTDIR"
+    File "${COMMAND}"
+    Delete "$INSTDIR\dtree.cmd"  ; of an earlier version
 
     ; Here rather than in the build, so that the machine code suits this very processor.
     DetailPrint "Getting up to speed on this computer. This takes about a minute."
@@ -84,8 +84,11 @@ SectionEnd
 Section Uninstall
     !insertmacro RemoveProgram
     RMDir /r "$LOCALAPPDATA\dtree\Cache"
+    RMDir /r "$LOCALAPPDATA\dtree\Logs"
+    RMDir "$LOCALAPPDATA\dtree\recovery"  ; without /r, a folder goes only if it is empty
+    RMDir "$LOCALAPPDATA\dtree"
     Delete "$SMPROGRAMS\dtree.lnk"
-    Delete "$INSTDIR\dtree.cmd"
+    Delete "$INSTDIR\dtree.exe"
     Delete "$INSTDIR\Uninstall.exe"
     RMDir "$INSTDIR"
     ReadRegStr $0 HKCU "${CLASSES}\.dtree" ""

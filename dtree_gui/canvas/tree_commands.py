@@ -29,27 +29,22 @@ class TreeCommands(QObject):
         super().__init__(view)
         self._document, self._presenter, canvas = document, presenter, presenter.canvas
         make = self._action
-        self.fit = make("&Fit to Window", canvas.fit, "Ctrl+0", "fit-to-screen-outline")
-        self.zoom_in = make(
-            "Zoom &In", partial(canvas.zoom_by, ZOOM_STEP), Keys.ZoomIn, "magnify-plus-outline"
-        )
+        self.fit = make("&Fit to Window", canvas.fit, "Ctrl+0", "fit")
+        self.zoom_in = make("Zoom &In", partial(canvas.zoom_by, ZOOM_STEP), Keys.ZoomIn, "zoom-in")
         self.zoom_out = make(
             "Zoom &Out",
             partial(canvas.zoom_by, 1 / ZOOM_STEP),
             Keys.ZoomOut,
-            "magnify-minus-outline",
+            "zoom-out",
         )
         self.find = make("Fi&nd in Tree", find)
         self.sideways = self._switch(
-            "Left to Ri&ght", "sideways", "file-tree-outline", "Draw the tree from left to right"
+            "Left to Ri&ght", "sideways", "Draw the tree from left to right"
         )
-        self.ghosts = self._switch(
-            "Show &Cut Branches", "ghosts", "content-cut", "Show what pruning cut"
-        )
+        self.ghosts = self._switch("Show &Cut Branches", "ghosts", "Show what pruning cut")
         self.merged = self._switch(
             "&Merge Like Leaves",
             "merged",
-            "call-merge",
             "Draw sibling leaves with the same answer, and empty branches, as one",
         )
         self.fold = make("Fold", self._on_node(presenter.toggle))
@@ -62,7 +57,7 @@ class TreeCommands(QObject):
         self.depth_menu.aboutToShow.connect(self._list_depths)
         self._depths = QActionGroup(self)
         tip = "Show the rate of the class that you are looking for, in place of each answer"
-        self.rates = self._switch("Show &Rates", "rates", "palette-outline", tip)
+        self.rates = self._switch("Show &Rates", "rates", tip)
         self.colour_menu = QMenu("Colour B&y", view)
         self.colour_menu.aboutToShow.connect(self._list_measures)
         self.on_node = [self.fold, self.unfold_all, self.focus_here, self.whole_tree]
@@ -89,14 +84,13 @@ class TreeCommands(QObject):
     def _restyle(self, **changes: Any) -> None:
         self._presenter.restyle(replace(self._presenter.style, **changes))
 
-    def _switch(self, text: str, name: str, icon: str, tip: str) -> QAction:
+    def _switch(self, text: str, name: str, tip: str) -> QAction:
         def flip() -> None:
             if scene := self._presenter.scene:
                 self._restyle(**{name: not getattr(scene.style, name)})
 
-        switch = action(self, text, partial(self._in_view, flip), None, icon, tip)
+        switch = action(self, text, partial(self._in_view, flip), tip=tip)
         switch.setCheckable(True)
-        switch.setIconVisibleInMenu(False)  # it would hide the tick
         return switch
 
     def _list_measures(self) -> None:

@@ -82,7 +82,7 @@ class TreeView(QWidget):
     def _controls(self) -> QHBoxLayout:
         commands = self.commands
         menu = QMenu(
-            "How the Tree Is Drawn", self, icon=theme.icon("tune-variant"), toolTipsVisible=True
+            "How the Tree Is Drawn", self, icon=theme.icon("sliders"), toolTipsVisible=True
         )
         fill(menu, [commands.find, None, *self.looks])
         buttons = map(

@@ -36,7 +36,7 @@ class Exporting(QObject):
         self._window, self._document, self._tree_view = window, document, tree_view
         tip = "Answer every row of another file, and see whether the segments still hold there"
         self.score_action = action(
-            self, "S&core a File…", self.choose_file_to_score, None, "table-check", tip
+            self, "S&core a File…", self.choose_file_to_score, None, "score", tip
         )
         self.score_action.setIconText("Score")
         self.menu = QMenu("&Export", window)

@@ -60,7 +60,7 @@ class Saving(QObject):
         self._is_asking = False
         keys, tip = QKeySequence.StandardKey, "Save the tree with its table, rows included"
         self.actions = [
-            action(self, "&Save", self.save, keys.Save, "content-save-outline", tip),
+            action(self, "&Save", self.save, keys.Save, "save", tip),
             action(self, "Save &As…", lambda: self.save_as(), "Ctrl+Shift+S"),
             action(self, "Save a Copy &Without Rows…", self.save_copy),
         ]

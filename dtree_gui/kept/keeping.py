@@ -34,7 +34,7 @@ class Keeping(QWidget):
             "&Compare Kept Trees…",
             lambda: SideBySide(window, document).open(),
             "Ctrl+Shift+D",
-            "compare-horizontal",
+            "compare",
             "See the trees side by side; switch, rename or delete",
         )
         self.compare.setIconText("Compare")
@@ -42,7 +42,7 @@ class Keeping(QWidget):
             self,
             "&Lock Tree",
             self._lock,
-            icon="lock-outline",
+            icon="lock",
             tip="No option, column or row of a locked tree can change. Your own splits still can",
         )
         self.lock.setCheckable(True)

@@ -24,7 +24,7 @@ class Menus(QObject):
         window, document, opening = space.window, space.document, space.opening
         self._document, segments = document, space.segments.commands
         shaping, keeping, table = space.shaping, space.keeping, space.data.commands
-        self.open = action(self, "&Open…", opening.choose_file, Keys.Open, "folder-open-outline")
+        self.open = action(self, "&Open…", opening.choose_file, Keys.Open, "open")
         self.undo = action(self, "&Undo", document.undo, Keys.Undo, "undo")
         self.redo = action(self, "&Redo", document.redo, Keys.Redo, "redo")
         self.grow_again = action(self, "Grow &Again", document.grow_again, "Ctrl+G")
@@ -113,7 +113,7 @@ class Menus(QObject):
         toolbar.toggleViewAction().setVisible(False)
         toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         toolbar.addActions([self.open, space.saving.actions[0], space.exporting.score_action])
-        space.exporting.menu.setIcon(theme.icon("export-variant"))
+        space.exporting.menu.setIcon(theme.icon("export"))
         export = space.exporting.menu.menuAction()
         toolbar.addWidget(action_button(export, style=toolbar.toolButtonStyle()))
         toolbar.addSeparator()

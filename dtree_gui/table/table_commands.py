@@ -65,7 +65,7 @@ class TableCommands(QObject):
         self.reading = make(
             "&How This File Was Read…",
             lambda: show_reading(grid.window(), self.document),
-            icon="file-search-outline",
+            icon="reading",
             tip="How this file was read: sheet, header row, separator, and what was left out",
         )
         self.reload = make("Re&load", lambda: self.document.change_table("Reload", reload), "F5")
@@ -80,7 +80,7 @@ class TableCommands(QObject):
         self.columns = make(
             "C&olumns…",
             self._list_columns,
-            icon="view-column-outline",
+            icon="columns",
             tip="Columns: change the kind or role of many at once",
         )
         self.columns.setIconText("Columns…")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QPalette, QShowEvent
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QAbstractButton,
     QFrame,
@@ -101,20 +101,9 @@ def push_button(text: str, tip: str, act: Callable[[], object]) -> QPushButton:
     return button
 
 
-class _IconButton(QToolButton):
-    """Gets its icon when first shown: the first window has some hidden, and can't wait for them."""
-
-    def __init__(self, icon: str) -> None:
-        super().__init__(autoRaise=True)
-        self._icon = icon
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if self.icon().isNull():
-            self.setIcon(theme.icon(self._icon))
-
-
 def icon_button(icon: str, name: str, act: Callable[[], object]) -> QToolButton:
-    button = _IconButton(icon)
+    button = QToolButton(autoRaise=True)
+    button.setIcon(theme.icon(icon))
     _wire(button, name, name, act)
     return button
 

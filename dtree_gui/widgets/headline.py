@@ -64,7 +64,7 @@ class Headline(QWidget):
         self.button.setObjectName("headline")
         self.button.setCursor(Qt.CursorShape.PointingHandCursor)
         self.button.clicked.connect(self._show_node)
-        self.reword = icon_button("pencil-outline", "Reword the headline", self._ask)
+        self.reword = icon_button("pencil", "Reword the headline", self._ask)
         hbox((self.button, 1), self.reword, on=self, margins=(MARGIN, 2, 2, 0), spacing=4)
         document.findings_changed.connect(self._show)
         self._show()

@@ -1,5 +1,8 @@
 """Colours and icons, for light and dark. Read them when painting: the scheme can change."""
 
+from functools import cache
+from importlib import resources
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
@@ -37,12 +40,10 @@ def scaled_font(factor: float = 1.0, bold: bool = False) -> QFont:
     return font
 
 
+@cache
 def icon(name: str) -> QIcon:
-    """A Material Design icon by its name, such as "folder-open-outline"."""
-    import qtawesome  # takes a tenth of a second, which the first window can't spare
-
-    # One grey that shows on both grounds, so that icons needn't be remade with the scheme.
-    return qtawesome.icon(f"mdi6.{name}", color="#747f8d", color_disabled=QColor(116, 127, 141, 80))
+    """One of `resources/icons`. Their one grey shows on both grounds, so no scheme remakes them."""
+    return QIcon(str(resources.files("resources") / "icons" / f"{name}.svg"))
 
 
 def appearance() -> str:

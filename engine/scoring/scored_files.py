@@ -63,7 +63,10 @@ def write_scored_csv(scored: Scored, stream: TextIO) -> None:
 
 
 def _steps(scored: Scored, progress: Progress) -> Iterator[Longs]:
-    count, step = len(scored.rows), max(FEWEST_ROWS_PER_STEP, CELLS_PER_STEP // len(scored.headings))
+    count, step = (
+        len(scored.rows),
+        max(FEWEST_ROWS_PER_STEP, CELLS_PER_STEP // len(scored.headings)),
+    )
     for start in range(0, count, step):
         progress.report("Writing the scored rows", start / count)
         yield scored.rows[start : start + step]

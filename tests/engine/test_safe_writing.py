@@ -110,6 +110,21 @@ def test_a_file_that_excel_has_open(project, tmp_path, monkeypatch):
 
 
 @posix_only
+def test_a_file_that_a_virus_scanner_holds_for_a_moment(tmp_path, monkeypatch):
+    (path := tmp_path / "out.csv").write_text("old")
+    refusals, move = [PermissionError(13, "in use")] * 3, Path.replace
+
+    def held(source, target):
+        if refusals:
+            raise refusals.pop()
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    with replacing(path) as stream:
+        stream.write(b"new")
+    assert path.read_text() == "new" and [*tmp_path.iterdir()] == [path]
+
+
 def test_permissions_and_links_are_kept(project, tmp_path):
     (path := tmp_path / "private.dtree").touch(0o600)
     (link := tmp_path / "link.dtree").symlink_to(path)

@@ -23,16 +23,14 @@ class Shaping(QObject):
             "&Prune Here",
             lambda: self._change("Prune Here", Change.PRUNE),
             "Ctrl+K",
-            "content-cut",
-            "Make this node a leaf",
+            tip="Make this node a leaf",
         )
         self.restore = action(
             self,
             "&Restore Branch",
             self._restore,
             "Ctrl+Shift+K",
-            "restore",
-            "Bring back what was pruned here, or take back your changes from here down",
+            tip="Bring back what was pruned here, or take back your changes from here down",
         )
         self.grow_one_level = action(
             self,
@@ -53,8 +51,7 @@ class Shaping(QObject):
             "Your Own &Split…",
             self.ask_for_split,
             "Ctrl+J",
-            "source-branch",
-            "Choose this node's column, and its bands or groups",
+            tip="Choose this node's column, and its bands or groups",
         )
         self.merge_previous, self.merge_next = (
             action(

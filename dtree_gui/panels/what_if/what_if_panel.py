@@ -86,7 +86,7 @@ class WhatIfPanel(QWidget):
         self.input, self.view, self.chips = CaseBox(), AnswerView(), Chips()
         self.editor = ChipEditor(self, self._rewrite)
         self.clear = icon_button("close", "Clear the case", partial(self._choose, ""))
-        self.pin = icon_button("pin-outline", "Pin this case, to compare it", self._pin)
+        self.pin = icon_button("pin", "Pin this case, to compare it", self._pin)
         self.clear.hide()
         self.pin.hide()
         self.advice, self.pins = Advice(self.document.jobs), PinnedList(self.document)

@@ -9,7 +9,7 @@ from importlib import resources
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QCheckBox, QMenu
+from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QToolButton
 
 from dtree_gui.panels.grow import LIMITS
 from dtree_gui.panels.node.candidate_table import BEST_ROWS, MEASURES
@@ -276,7 +276,7 @@ print(*sys.modules)
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     modules = set(loaded.stdout.decode().split())
     assert "dtree_gui.shell.welcome" in modules
-    assert not modules & {"qtawesome", "numpy", "pandas", "importlib.metadata"}
+    assert not modules & {"numpy", "pandas", "importlib.metadata"}
 
 
 def test_the_node_panel_gets_the_room_that_an_idle_what_if_leaves(app):
@@ -303,3 +303,11 @@ def test_grow_again_is_offered_only_after_a_cancel(app):
     again.trigger()
     app.settle()
     assert app.document.verdict.evaluation and not again.isVisible()
+
+
+def test_every_icon_is_drawn(app):
+    buttons = [b for b in app.window.findChildren(QToolButton) if not b.icon().isNull()]
+    pictures = [button.icon().pixmap(24, 24).toImage() for button in buttons]
+    assert len(pictures) > 15
+    for picture in pictures:
+        assert any(picture.pixelColor(x, y).alpha() for x in range(24) for y in range(24))
