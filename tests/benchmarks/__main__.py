@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 
 from engine.kernels import compiler
-from tests.benchmarks import further_files, growing, kinds, window
+from tests.benchmarks import extremes, further_files, growing, kinds, window
 
 PARTS = {
     "everyday": lambda: window.everyday(arguments.table),
@@ -13,6 +13,8 @@ PARTS = {
     "cart": growing.beside_scikit_learn,
     "scaling": growing.scaling,
     "files": further_files.beside_reading,
+    "chaid": extremes.chaid,
+    "later": extremes.later_file,
     "kinds": kinds.beside_a_plain_target,
     "workbooks": window.workbooks,
     "exploring": window.exploring,

@@ -13,6 +13,7 @@ from engine.learning.guided.guide import Guide
 from engine.targets.impurity import BY_ENTROPY, purity
 
 CASE_TOLERANCE = 1e-6  # of a count of cases, which is a sum of fractions where they were thinned
+MOST_CELLS_AT_ONCE = 1_000_000  # more would hold the interpreter for too long, and miss the cache
 NO_OFFER = -1  # as a gain
 POWER_ROUNDS = 2  # enough to line categories up by their first principal component
 CASES = -1  # the channel of a tally that counts real cases
@@ -82,8 +83,16 @@ class Tallier:
 
     def tally(self, cases: Longs) -> FloatGrid:
         """`cases` ascend."""
-        slots, size = self._slots.take(cases, axis=0).astype(np.intp), self.starts[-1]
-        tally, columns = np.zeros((self.width + 1, size)), slots.shape[1]
+        slots, tally = self._slots.take(cases, axis=0), np.zeros((self.width + 1, self.starts[-1]))
+        step = max(1, MOST_CELLS_AT_ONCE // max(len(cases), 1))
+        for first in range(0, slots.shape[1], step):
+            start, stop = self.starts[first], self.starts[min(first + step, slots.shape[1])]
+            own = np.subtract(slots[:, first : first + step], start, dtype=np.intp)
+            self._add_up(cases, own, tally[:, start:stop])
+        return tally
+
+    def _add_up(self, cases: Longs, slots: Longs, tally: FloatGrid) -> None:
+        size, columns = tally.shape[1], slots.shape[1]
         for part, amounts in enumerate(self._amounts):
             spread = np.repeat(amounts.take(cases), columns)
             if self._labels is None:
@@ -94,7 +103,6 @@ class Tallier:
         real = self.real_among(cases)
         spread = np.repeat(self.evidence.cases.take(real), columns)
         tally[CASES] = np.bincount(slots[: len(real)].ravel(), spread, size)
-        return tally
 
     def real_among(self, cases: Longs) -> Longs:
         return cases[: np.searchsorted(cases, self.real_count)]
