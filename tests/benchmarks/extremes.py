@@ -21,7 +21,6 @@ def shops(count, rows, cuts):
     shop, size = rng.integers(count, size=rows), rng.normal(size=rows)
     score = 0.7 * rng.normal(size=count)[shop] + size + rng.normal(size=rows)
     target = score if cuts is None else np.array([*"abc"])[np.digitize(score, cuts)]
-    frame = pd.DataFrame({"shop": pd.Categorical(shop.astype(str)), "size": size, "target": target})
     return pd.DataFrame({"shop": [f"shop {n}" for n in shop], "size": size, "target": target})
 
 
