@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib import resources
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from dtree_gui.files.reading_dialog import ReadingDialog
 from dtree_gui.files.saving import Saving
 from dtree_gui.state import preferences, sources
 from dtree_gui.state.document import Document
-from dtree_gui.state.samples import SAMPLES, SampleTable
+from dtree_gui.state.samples import GUIDE_SAMPLES, SAMPLES, SampleTable
 from dtree_gui.widgets.basics import action, caption
 from dtree_gui.widgets.notice_bar import Banner, NoticeBar
 from engine.data.guesses import rival_targets
@@ -41,10 +43,12 @@ class Opening(QObject):
             QMenu("Open Sa&mple", window),
         )
         self.recent_menu.aboutToShow.connect(self._list_recent)
-        for sample in SAMPLES:
+        for sample in (*SAMPLES, *GUIDE_SAMPLES):
             self.samples_menu.addAction(
                 action(self, sample.title, partial(self.open_sample, sample))
             )
+        self.samples_menu.addSeparator()
+        self.samples_menu.addAction(action(self, "Show Their Folder", _show_samples))
         document.opened.connect(self._remember)
         # Queued, so that the views have taken in the first file by then.
         for offer in (self._offer_rival_targets, self._offer_others):
@@ -140,3 +144,7 @@ class Opening(QObject):
         menu.addSeparator()
         menu.addAction(clear := action(menu, "Clear List", preferences.forget_files))
         clear.setEnabled(bool(paths))
+
+
+def _show_samples() -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(resources.files("resources") / "samples")))

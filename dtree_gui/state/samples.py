@@ -16,6 +16,7 @@ class SampleTable:
 
 
 QUINLAN = "J. R. Quinlan, “Induction of Decision Trees”, 1986."
+MADE_UP = "Made up for dtree: these are not real people."
 
 SAMPLES = (
     SampleTable(
@@ -65,5 +66,27 @@ SAMPLES = (
         "Made up for dtree: these are not real people or loans.",
         "teacher, age=41, income=52,000, university",
         {"target": "repaid"},
+    ),
+)
+
+# Those of docs/guides. They stand in the menu only, so that the welcome page stays short.
+GUIDE_SAMPLES = (
+    SampleTable(
+        "Subscribers (made up)",
+        "subscribers-april.csv",
+        "Who will leave?",
+        MADE_UP,
+        "monthly, months with us=6",
+    ),
+    SampleTable(
+        "Mail test (made up)", "mail-test.csv", "Whom to mail?", MADE_UP, "months inactive=18"
+    ),
+    SampleTable(
+        "Motor policies (made up)",
+        "motor-policies.csv",
+        "How often do they claim?",
+        MADE_UP,
+        "driver age=22, city",
+        {"target": "claims", "ignore": ("claim cost",)},
     ),
 )

@@ -29,7 +29,8 @@ class MoneyTerms(NamedTuple):
 
     def deed(self, acts: bool) -> str:
         """Empty if the action has no name."""
-        return self.action and (sentence_case(self.action) if acts else f"Don't {self.action}")
+        verb = self.action.lower() if self.action[1:].islower() else self.action  # but not SMS
+        return self.action and (sentence_case(self.action) if acts else f"Don't {verb}")
 
     def text(self, amount: float, **how: Any) -> str:
         """As `money_text`. A sign stands before the amount, and a word such as EUR after it."""

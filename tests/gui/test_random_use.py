@@ -47,6 +47,9 @@ class User:
         self.app = start_app()
         for name, classes, rows in [("classes", 3, 400), ("numbers", 0, 120), ("few", 2, 6)]:
             random_frame(1, classes, True, rows).to_csv(folder / f"{name}.csv", index=False)
+        random_frame(2, 3, True, 150).to_csv(folder / "later.csv", index=False)
+        lookup = random_frame(1, 3, True, 400)[["kind"]].dropna().drop_duplicates()
+        lookup.assign(score=range(len(lookup))).to_csv(folder / "lookup.csv", index=False)
         (folder / "broken.csv").write_bytes(b"")
         for kind in KINDS:
             save_project(mixed_project(SEED, folder, kind)[0], folder / f"{kind}.dtree")
@@ -59,7 +62,7 @@ class User:
             *[self.slide, self.cancel, self.check_settled] * 2,
             *(self.open_something, self.save, self.click_table, self.use_segments, self.prepare),
             *(self.copy_chart, self.open_mixed, self.open_mixed, self.use_context_menu),
-            *[self.keep_tree, self.give_role] * 2,
+            *[self.keep_tree, self.give_role, self.bring_more_data] * 2,
         ]
 
     def step(self):
@@ -131,6 +134,21 @@ class User:
         self.random.choice([keeping.keep, *keeping.tree_actions]).trigger()
         self.accept_dialogs()
         self.set_control(keeping)
+
+    def bring_more_data(self):
+        commands = self.app.space.more_data
+        command, name = self.random.choice(
+            [
+                (commands.add_rows, self.random.choice(["later.csv", "few.csv", "table.csv"])),
+                (commands.add_columns, "lookup.csv"),
+                (commands.refresh, self.random.choice(["later.csv", "classes.csv", "table.csv"])),
+                (commands.list_added, "later.csv"),
+            ]
+        )
+        with choosing(self.folder / name):
+            command.trigger()
+            self.app.settle()
+            self.accept_dialogs()
 
     def give_role(self):
         self.click_table()
