@@ -79,7 +79,7 @@ def start_workers(threads: int | None = None, is_ahead: bool = False) -> None:
     with _starting, contextlib.suppress(OSError):
         while sys.executable and len(_all) < min(thread_count(threads) - 1, MOST_WORKERS):
             _all.append(worker := _Worker(is_ahead))
-            atexit.register(worker.process.kill)
+            atexit.register(worker.end)
             _idle.put(worker)
 
 
