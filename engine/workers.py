@@ -83,6 +83,19 @@ def start_workers(threads: int | None = None, is_ahead: bool = False) -> None:
             _idle.put(worker)
 
 
+def _forget_workers() -> None:
+    """A forked copy of this process would share their pipes, and might get the other's results."""
+    global _idle, _starting
+    for worker in _all:
+        atexit.unregister(worker.end)
+    _all.clear()
+    _idle, _starting = queue.SimpleQueue(), threading.Lock()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_forget_workers)
+
+
 class _Batch:
     def __init__(self, size: int) -> None:
         self.waiting = deque(range(size))

@@ -17,8 +17,10 @@ from engine.evaluate.row_answers import answers_for_rows
 from engine.exports.formats import FORMATS
 from engine.exports.handouts.handout import Handout
 from engine.exports.handouts.report_facts import data_facts
+from engine.learning.edits import Change, Edit
 from engine.learning.spec import Payoff, Role, TreeSpec
-from engine.learning.study import study_table
+from engine.learning.study import study_table, with_edit
+from engine.model.addresses import address_of
 from engine.progress import Progress
 from engine.project.kept_trees import named, protected
 from engine.project.new_columns import without_column
@@ -29,6 +31,7 @@ from engine.project.project_file import (
     save_project,
     without_rows,
 )
+from engine.project.refreshing import refreshed
 from engine.project.work import Work
 from engine.reading.reader import reload
 from engine.results.grid import Medium
@@ -266,3 +269,50 @@ def test_chaid_cuts_a_computed_number_at_short_values(read):
     assert root.split.field.name == "burden" and all(cut == round(cut, 4) for cut in breaks)
     bands = np.searchsorted(breaks, frame.debt / frame.income)
     assert [child.rows for child in root.children] == np.bincount(bands).tolist()
+
+
+def test_an_exposure_under_a_filter_with_a_measure(read):
+    frame = loans(1, 1500)
+    frame = frame.assign(y=np.random.default_rng(1).poisson(frame.debt / 30 * frame.w))
+    table = read(frame[["debt", "income", "town", "w", "y"]])
+    options = Options(exposure="w", where='[town]<>"West"', measure={"Pay": "AVERAGE([income])"})
+    tree, inside = engine.grow(table, "y", options), frame[frame.town != "West"]
+    found = engine.segment_table(tree).set_index("segment").sort_index()
+    groups = inside.groupby(engine.score_table(tree, table).segment[inside.index])
+    assert len(found) > 1 and found.rows.tolist() == groups.size().tolist()
+    assert found.rate.tolist() == pytest.approx((groups.y.sum() / groups.w.sum()).tolist())
+    assert [each["Pay"] for each in found.measures] == pytest.approx(groups.income.mean().tolist())
+
+
+def test_a_treatment_with_weights_and_a_split_by_hand(read):
+    frame, luck = loans(2, 3000)[["debt", "town", "w"]], np.random.default_rng(2)
+    is_mailed = luck.random(len(frame)) < 0.5
+    bought = luck.random(len(frame)) < 0.2 + 0.4 * is_mailed * (frame.debt > 30)
+    frame = frame.assign(group=np.where(is_mailed, "mail", "none"), y=np.where(bought, "yes", "no"))
+    study = study_of(read(frame), Options(treatment="group=mail", weight="w"))
+    edit = Edit(address_of(study.tree.root), Change.SPLIT, "town")
+    study = with_edit(study, edit, Progress())
+    assert study.tree.root.split.field.name == "town"
+    mailed, others = (
+        by_segment(study.tree, study.table, frame[part], bought[part], frame.w[part])
+        for part in (is_mailed, ~is_mailed)
+    )
+    effects = {segment: mailed[segment] - others[segment] for segment in mailed}
+    assert effects == rates(segments_of(study.tree, study, Progress()), "rate")
+
+
+def test_a_joined_table_is_refreshed_under_a_kept_tree(read, tmp_path):
+    towns = pd.DataFrame({"town": ["North", "South", "West"], "coast": ["no", "no", "yes"]})
+    towns.to_csv(tmp_path / "towns.csv", index=False)
+    april, may = (loans(seed)[["debt", "income", "town", "y"]] for seed in (3, 4))
+    table = engine.add_columns(read(april), tmp_path / "towns.csv", "town")
+    work = named(Work(table), 0, "April")
+    before = study_table(work.table_for(work.spec), work.spec).tree
+    work = refreshed(work, read(may, "may.csv").path, Progress())
+    save_project(Project(work), tmp_path / "both.dtree")
+    work = load_project(tmp_path / "both.dtree").work
+    for spec, frame in ((work.specs[0], april), (work.spec, may)):
+        coast = work.table_for(spec).column("coast").written().to_pylist()
+        assert coast == frame.merge(towns, how="left").coast.tolist()
+    kept = study_table(work.table_for(work.specs[0]), work.specs[0]).tree
+    assert np.array_equal(kept.totals, before.totals)

@@ -69,6 +69,17 @@ def test_a_worker_ends_with_a_killed_program():
     assert not worker_jobs.is_running(worker)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_forked_copy_leaves_the_workers_to_its_parent():
+    script = (
+        "import os, sys; from engine import workers; workers.start_workers(2)\n"
+        "if not os.fork(): print(len(workers._all), flush=True); sys.exit()\n"
+        "os.wait(); print(workers._all[0].ask(workers._packed(None)))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.split() == ["0", "None"]
+
+
 @pytest.mark.parametrize(
     ("target", "options"),
     [

@@ -41,7 +41,9 @@ def test_a_marked_holdout_that_parts_customers_is_not_called_unseen_customers():
     assert "flatters" in found.notices[-1].text
 
 
-@pytest.mark.parametrize("options", [Options("cart"), Options("cart", size=5), Options(size=4)])
+@pytest.mark.parametrize(
+    "options", [Options("cart"), Options("cart", size=5), Options(size=4, threads=1)]
+)
 def test_the_folds_trees_are_about_as_large_as_the_one_on_show(options, monkeypatch):
     study, leaves = study_of(table_of(random_frame(3, rows=400)), options), []
     answers_of = fold_trees.answers_of
