@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from dtree_gui.state import preferences
 from dtree_gui.state.document import Document
+from dtree_gui.state.samples import SAMPLE_FOLDER
 from dtree_gui.state.sources import TABLE_PATTERNS
 
 Button = QMessageBox.StandardButton
@@ -28,10 +29,11 @@ def question(parent: QWidget, text: str, detail: str, buttons: Button) -> QMessa
 def suggested_path(document: Document, ending: str) -> Path:
     """Beside the open file, and named after it."""
     source = document.source
-    known = document.project_path or (source.path if source else None)
-    if known:
-        return known.with_name(known.stem + ending)
-    return preferences.last_folder() / ((Path(source.name).stem if source else "tree") + ending)
+    known = document.project_path or document.table_path or (source.path if source else None)
+    path = known or preferences.last_folder() / Path(source.name if source else "tree").name
+    # The samples lie among the program's files, which an upgrade replaces.
+    folder = Path.home() if path.parent == SAMPLE_FOLDER else path.parent
+    return folder / (path.stem + ending)
 
 
 def export_path(document: Document, ending: str) -> Path:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from importlib import resources
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer, QUrl, Signal
@@ -13,7 +12,7 @@ from dtree_gui.files.reading_dialog import ReadingDialog
 from dtree_gui.files.saving import Saving
 from dtree_gui.state import preferences, sources
 from dtree_gui.state.document import Document
-from dtree_gui.state.samples import GUIDE_SAMPLES, SAMPLES, SampleTable
+from dtree_gui.state.samples import GUIDE_SAMPLES, SAMPLE_FOLDER, SAMPLES, SampleTable
 from dtree_gui.widgets.basics import action, caption
 from dtree_gui.widgets.notice_bar import Banner, NoticeBar
 from engine.data.guesses import rival_targets
@@ -147,4 +146,4 @@ class Opening(QObject):
 
 
 def _show_samples() -> None:
-    QDesktopServices.openUrl(QUrl.fromLocalFile(str(resources.files("resources") / "samples")))
+    QDesktopServices.openUrl(QUrl.fromLocalFile(SAMPLE_FOLDER))

@@ -9,6 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from dtree_gui.state.samples import SAMPLE_FOLDER
 from dtree_gui.state.shown_tree import CANCELLED, ShownTree
 from dtree_gui.state.sources import Opened
 from engine.data.table import Table
@@ -114,6 +115,12 @@ class Document(ShownTree):
     @property
     def is_modified(self) -> bool:
         return self.work != self._saved_work
+
+    @property
+    def table_path(self) -> Path | None:
+        """The user's file that the table is read from now; not a sample's."""
+        path = self.work.table.path if self.work.table else None
+        return path if path and path.parent != SAMPLE_FOLDER else None
 
     def title_of(self, name: str) -> str:
         """What a column is called on the screen."""

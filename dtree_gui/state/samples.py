@@ -1,6 +1,8 @@
 """The sample tables, each with the settings that show it best."""
 
 from dataclasses import dataclass, field
+from importlib import resources
+from pathlib import Path
 from typing import Any
 
 
@@ -15,6 +17,7 @@ class SampleTable:
     options: dict[str, Any] = field(default_factory=dict)
 
 
+SAMPLE_FOLDER = Path(str(resources.files("resources") / "samples"))
 QUINLAN = "J. R. Quinlan, “Induction of Decision Trees”, 1986."
 MADE_UP = "Made up for dtree: these are not real people."
 

@@ -2,10 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 
-from dtree_gui.state.samples import SAMPLES, SampleTable
+from dtree_gui.state.samples import SAMPLE_FOLDER, SAMPLES, SampleTable
 from engine.api.options import Options
 from engine.data.reading_options import Reading
 from engine.kernels import compiler
@@ -37,8 +36,7 @@ def open_file(path: Path, progress: Progress, reading: Reading | None = None) ->
 
 
 def open_sample(sample: SampleTable, progress: Progress) -> Opened:
-    with resources.as_file(resources.files("resources") / "samples" / sample.file) as path:
-        table = read_table(path, Reading(**sample.reading), progress)
+    table = read_table(SAMPLE_FOLDER / sample.file, Reading(**sample.reading), progress)
     work = Work(table, specs=(Options(**sample.options).spec_for(table),))
     return Opened(sample.title, Project(work), sample=sample)
 

@@ -122,10 +122,9 @@ class TableCommands(QObject):
 
     def _enable(self) -> None:
         table, answers, rows = self._model.table, self._model.answers, self._grid.selected_rows()
-        source = self.document.source
         for each in (self.reading, self.find, self.columns):
             each.setEnabled(table is not None)
-        self.reload.setEnabled(bool(table and table.path and source and not source.sample))
+        self.reload.setEnabled(bool(self.document.table_path))
         self.copy.setEnabled(len(rows) > 0)
         self.edit.setEnabled(len(rows) == 1)
         self.blank.setEnabled(self._current_value() is not None)

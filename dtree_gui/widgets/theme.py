@@ -4,7 +4,7 @@ from functools import cache
 from importlib import resources
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from dtree_gui.state import preferences
@@ -12,6 +12,7 @@ from engine.drawing import palette as hues
 from engine.drawing.palette import DARK, LIGHT, Scheme
 
 APPEARANCES = {"": "As the &Desktop", "light": "&Light", "dark": "Dar&k"}
+ICON_PIXELS, DISABLED_ALPHA = 72, 90
 
 
 def scheme() -> Scheme:
@@ -43,7 +44,14 @@ def scaled_font(factor: float = 1.0, bold: bool = False) -> QFont:
 @cache
 def icon(name: str) -> QIcon:
     """One of `resources/icons`. Their one grey shows on both grounds, so no scheme remakes them."""
-    return QIcon(str(resources.files("resources") / "icons" / f"{name}.svg"))
+    drawn = QIcon(str(resources.files("resources") / "icons" / f"{name}.svg")).pixmap(ICON_PIXELS)
+    # Qt's own disabled look is brighter than that grey on a dark ground.
+    made, faded = QIcon(drawn), drawn.copy()
+    with QPainter(faded) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+        painter.fillRect(faded.rect(), QColor(0, 0, 0, DISABLED_ALPHA))
+    made.addPixmap(faded, QIcon.Mode.Disabled)
+    return made
 
 
 def appearance() -> str:

@@ -172,6 +172,8 @@ def _check_tree(tree: Tree) -> None:
     is_finite = np.isfinite(totals).all() and np.isfinite(counts).all()
     is_counted = is_finite and tree.target.are_possible(totals) and counts.min() >= 0
     is_counted = is_counted and min(tree.weight[ROOT], tree.row_counts[ROOT]) > 0
+    with np.errstate(over="ignore"):  # a rate, over an exposure of next to nothing
+        is_counted = is_counted and not np.isinf(tree.target.level(totals)).any()
     require(is_counted, "a node's totals are impossible")
     require(tree.origin[ids].max() <= max(Origin), "a split's origin is unknown")
     require(not tree.is_cut[ids[~has_split]].any(), "a leaf is marked as cut")

@@ -1,5 +1,6 @@
 """Further files in a table: their rows below it, or their columns beside it."""
 
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -45,7 +46,17 @@ def with_addition(table: Table, addition: Addition, job: Progress) -> Table:
     fields = [column.field for column in table.originals if column.doubt is not Aside.EMPTY]
     other = read_second(addition.path, fields, _reading_of(addition, table), job)
     _refuse_same_rows(table, other)
-    return with_file(table, addition, other, job)
+    return with_file(table, addition, _with_same_lookups(other, table, job), job)
+
+
+def _with_same_lookups(other: Table, table: Table, job: Progress) -> Table:
+    """Rows that come after a join are looked up too, unless they bring those columns themselves."""
+    for lookup in (each for each in table.source.additions if each.keys):
+        with suppress(UserError):  # the columns then stay blank, which a notice says
+            wider = joined(other, read_lookup(table, lookup, job), lookup, job)
+            if {*wider.names} - {*other.names} <= {*table.names}:
+                other = wider
+    return other
 
 
 def read_lookup(table: Table, addition: Addition, job: Progress) -> Table:

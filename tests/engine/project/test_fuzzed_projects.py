@@ -34,6 +34,7 @@ from engine.project.project_file import Project, load_project, save_project, wit
 from engine.results.grid import Medium
 from engine.segments.columns import segments_grid
 from engine.segments.listing import segments_of
+from engine.targets.rate import EXPOSURE
 from tests.engine.mixed_projects import mixed_project
 
 ROUNDS = int(os.environ.get("DTREE_FUZZ", 24))
@@ -139,3 +140,18 @@ def test_refused_or_usable(projects, tmp_path, seed):
         for use in uses_of(project, tmp_path) if project.has_tree else ():
             with suppress(UserError):
                 assert use()
+
+
+def test_an_endless_rate_is_refused(tmp_path):
+    members = members_of(mixed_project(1, tmp_path, "exposure")[0], tmp_path)
+    name = next(name for name in members if name.endswith("0/totals.parquet"))
+    rows = pq.read_table(pa.BufferReader(members[name]))
+    totals = rows["totals"].to_numpy().copy()
+    totals[EXPOSURE] = 1e-320
+    rows = rows.set_column(rows.column_names.index("totals"), "totals", pa.array(totals))
+    pq.write_table(rows, written := io.BytesIO())
+    with ZipFile(tmp_path / "changed.dtree", "w") as archive:
+        for each, data in (members | {name: written.getvalue()}).items():
+            archive.writestr(each, data)
+    with pytest.raises(UserError, match="totals are impossible"):
+        load_project(tmp_path / "changed.dtree")

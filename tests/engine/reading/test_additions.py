@@ -193,3 +193,15 @@ def test_an_added_workbook_keeps_the_sheet_that_was_guessed(file, tmp_path):
     assert shown(reload(table)) == [*"1234"]
     later = refreshed(Work(table), workbook(tmp_path / "c.xlsx", July=[8, 9]), Progress(), 0)
     assert shown(later.table) == [*"1289"]
+
+
+def test_rows_that_come_after_a_join_are_looked_up_unless_they_have_its_columns(file):
+    table = read_table(file("a.csv", "k,x", "p,1", "q,2"))
+    table = add_columns(table, file("b.csv", "k,v,x", "p,one,7", "q,two,8", "r,three,9"), "k")
+    table = add_rows(table, file("c.csv", "K,x", "r,3", "s,4"))
+    table = add_rows(table, file("d.csv", "k,x,v,x (2)", "p,5,own,0", "q,6,own,0"))
+    for each in (table, reload(table)):
+        assert each.names == ["k", "x", "v", "x (2)", "From file"]
+        assert shown(each, "v") == ["one", "two", "three", "", "own", "own"]
+        assert shown(each, "x (2)") == ["7", "8", "9", "", "0", "0"]
+    assert "“s”" in warnings(table)

@@ -1,9 +1,14 @@
 """Two files joined, and next month's in their place."""
 
+import shutil
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from dtree_gui.files.destination import suggested_path
+from dtree_gui.state.samples import SAMPLE_FOLDER
 from tests.gui.prompts import choosing
 
 
@@ -62,3 +67,19 @@ def test_each_file_can_give_way_to_a_new_one_and_the_change_is_told(app, dialog,
     assert "400 rows; it had 180" in told[-1] and "“town”, no longer about “plan”" in told[-1]
     app.click(button_of(ask(app, more.list_added, None), "Remove"))
     assert "churn" not in app.document.table.names and not more.list_added.isVisible()
+
+
+def test_a_new_file_gives_its_name_to_what_is_saved(app, tmp_path):
+    app.open("Weather")
+    assert not app.space.data.commands.reload.isEnabled()
+    shutil.copy(app.document.table.path, may := tmp_path / "may.csv")
+    with choosing(may):
+        app.space.more_data.refresh.trigger()
+    app.settle()
+    assert suggested_path(app.document, ".pptx") == tmp_path / "may.pptx"
+    assert app.space.data.commands.reload.isEnabled()
+
+
+def test_nothing_is_saved_among_the_samples(app):
+    app.open(SAMPLE_FOLDER / "weather.csv")
+    assert suggested_path(app.document, ".dtree") == Path.home() / "weather.dtree"
