@@ -11,15 +11,14 @@ import importlib
 import os
 import pickle
 import queue
-import subprocess
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
+from engine.child_process import start_module
 from engine.kernels import compiler
 from engine.progress import Progress
 from engine.threads import Item, Result, thread_count
@@ -37,15 +36,7 @@ _starting = threading.Lock()
 
 class _Worker:
     def __init__(self, is_ahead: bool) -> None:
-        # All three streams are given, because under pythonw there are none to inherit.
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", __name__, *[_AHEAD] * is_ahead],
-            cwd=Path(__file__).parents[1],  # finds this very package, and none in the user's folder
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        self.process = start_module(__name__, *[_AHEAD] * is_ahead)
 
     def ask(self, message: list[bytes]) -> Any:
         assert self.process.stdin and self.process.stdout

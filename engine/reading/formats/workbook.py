@@ -2,16 +2,14 @@
 
 import contextlib
 import marshal
-import subprocess
-import sys
 import threading
 from collections.abc import Generator, Iterable
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.child_process import start_module
 from engine.data.cells import number_texts, strings, to_numpy
 from engine.data.origin import TableOrigin
 from engine.errors import UserError
@@ -56,15 +54,7 @@ WORKBOOK = FileFormat(
 
 def _from_child(file: TableFile) -> Generator[Packet, None, None]:
     wanted = str(file.path.absolute()), file.unpacked, file.reading.sheet, file.reading.drop_hidden
-    # All three streams are given, because under pythonw there are none to inherit.
-    child = subprocess.Popen(
-        [sys.executable, "-m", sheet_cells.__name__],
-        cwd=Path(__file__).parents[3],  # finds this very package, and none in the user's folder
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
+    child = start_module(sheet_cells.__name__)
     assert child.stdin and child.stdout
     finished = threading.Event()
 
