@@ -51,8 +51,11 @@ def trimmed(cells: pa.Array) -> pa.Array:
 
 
 def may_hold_letters(cells: pa.Array) -> bool:
-    """False only for a long column of digits and the marks that go with them."""
-    return not _is_long(cells) or _bytes_of(cells).max(initial=0) > ord("9")
+    """False only for a long column of digits and the marks that go with them, such as 1e-5."""
+    if not _is_long(cells):
+        return True
+    written = _bytes_of(cells)
+    return bool(((written > ord("9")) & (written != ord("e")) & (written != ord("E"))).any())
 
 
 def is_filled(cells: pa.Array) -> Mask:

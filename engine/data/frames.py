@@ -15,11 +15,13 @@ from engine.data.reading_options import Reading
 from engine.data.set_aside import Aside
 from engine.data.typing.column_typer import ColumnTyper
 from engine.data.typing.conventions import Conventions
+from engine.data.typing.table_typing import WORTH_TWO_THREADS
 from engine.data.words import distinct_names
 from engine.errors import UserError
 from engine.messages import say
 from engine.notices import Notice
 from engine.progress import Progress
+from engine.threads import in_parallel
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,29 +34,31 @@ def columns_of_frame(frame: Any, name: str) -> tuple[Column, ...]:
     if 0 in frame.shape:
         raise UserError(f"{name} has no rows or no columns.")
     typer = ColumnTyper(Reading(), Conventions(), None, Progress())
-    columns = []
-    for title, (_, series) in zip(distinct_names(map(str, frame)), frame.items(), strict=True):
-        if series.dtype == object:
-            series = series.infer_objects()
-        if series.dtype.kind == "m":
-            series = series.dt.total_seconds()
-        if series.dtype.kind in "fiu":
-            columns.append(_number_column(title, series))
-            continue
-        # Arrow would give periods as ordinals, and can't decode the intervals of `pandas.cut`.
-        if series.dtype.name == "category" and series.cat.categories.dtype.name.startswith(_SPANS):
-            series = series.cat.rename_categories(str)
-        elif series.dtype.name.startswith(_SPANS):
-            series = series.map(str, na_action="ignore").astype("category")
-        try:
-            array = pa.array(series, from_pandas=True)
-        except (pa.ArrowException, OverflowError):  # objects of several types
-            array = pa.array(series.map(str, na_action="ignore"), from_pandas=True)
-        source = untyped_of(title, array)
-        column = typer.column(replace(source, declared=source.declared or Kind.TEXT))
-        stays_aside = column.doubt in (Aside.FREE_TEXT, Aside.IDENTIFIERS)
-        columns.append(column if stays_aside else replace(column, doubt=None))
-    return tuple(columns)
+    named = list(zip(distinct_names(map(str, frame)), (s for _, s in frame.items()), strict=True))
+    threads = None if len(frame) > WORTH_TWO_THREADS else 1
+    return tuple(in_parallel(lambda pair: _column_of(*pair, typer), named, threads))
+
+
+def _column_of(title: str, series: Any, typer: ColumnTyper) -> Column:
+    if series.dtype == object:
+        series = series.infer_objects()
+    if series.dtype.kind == "m":
+        series = series.dt.total_seconds()
+    if series.dtype.kind in "fiu":
+        return _number_column(title, series)
+    # Arrow would give periods as ordinals, and can't decode the intervals of `pandas.cut`.
+    if series.dtype.name == "category" and series.cat.categories.dtype.name.startswith(_SPANS):
+        series = series.cat.rename_categories(str)
+    elif series.dtype.name.startswith(_SPANS):
+        series = series.map(str, na_action="ignore").astype("category")
+    try:
+        array = pa.array(series, from_pandas=True)
+    except (pa.ArrowException, OverflowError):  # objects of several types
+        array = pa.array(series.map(str, na_action="ignore"), from_pandas=True)
+    source = untyped_of(title, array)
+    column = typer.column(replace(source, declared=source.declared or Kind.TEXT))
+    stays_aside = column.doubt in (Aside.FREE_TEXT, Aside.IDENTIFIERS)
+    return column if stays_aside else replace(column, doubt=None)
 
 
 def frame_of(columns: Sequence[Column]) -> "pd.DataFrame":

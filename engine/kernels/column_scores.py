@@ -145,6 +145,8 @@ def score_columns(
             else:
                 present = tally_categories(line, cases, rules, node, scratch.tally, ordering)
                 tally, subsets = scratch.tally[:present], scratch.subsets
+                if only_the_best and _most_decrease(tally, blanks, node, rules, table, sums) <= bar:
+                    continue
                 if rules.two_groups:
                     places = columns.places[column, : len(sides) * columns.ordered[column]]
                     best = best_grouping(
@@ -251,6 +253,23 @@ def _score_cuts(
             score[GAIN] -= score[PENALTY]
             if score[GAIN] < C45_TIE:
                 score[STATUS] = structures.PENALISED
+
+
+@inlined
+def _most_decrease(
+    tally: FloatGrid, blanks: Blanks, node: Summary, rules: Rules, table: Floats, sums: FloatGrid
+) -> float:
+    """With the blanks and every category apart. No grouping of them does better."""
+    if rules.impurity == structures.POISSON:
+        return math.inf  # a category without events has no purity of its own
+    entropy, width = rules.impurity == ENTROPY, rules.width
+    decrease = -purity(sums[ALL], node.weight, entropy, table, node.whole)
+    if blanks.weight > 0.0:
+        decrease += purity(sums[BLANKS], blanks.weight, entropy, table, node.whole)
+    for category in range(len(tally)):
+        amounts, weight = tally[category, :width], tally[category, width]
+        decrease += purity(amounts, weight, entropy, table, node.whole)
+    return decrease
 
 
 @helper

@@ -22,6 +22,7 @@ from engine.kernels.significance import (
     largest_statistic,
     log_bonferroni,
     log_tail,
+    means_are_apart,
     significance_of,
     statistic_of,
 )
@@ -269,6 +270,8 @@ def _are_neighbours(groups: Groups, one: int, other: int) -> bool:
 @inlined
 def _log_p(groups: Groups, one: int, other: int, largest: float) -> float:
     """`NO_PARTNER` for a pair that is sure to lose, since its tail is the dear part."""
+    if groups.is_regression and means_are_apart(groups.tally, one, other, largest):
+        return NO_PARTNER
     pair = groups.ordering[MEMBERS, :2]
     pair[0], pair[1] = one, other
     statistic, df, within_df = statistic_of(groups.tally, pair, groups.is_regression)

@@ -72,6 +72,18 @@ def statistic_of(tally: FloatGrid, groups: Ints, is_regression: bool) -> tuple[f
 
 
 @inlined
+def means_are_apart(tally: FloatGrid, one: int, other: int, largest: float) -> bool:
+    """True only if the pair's F exceeds `largest`. It divides nothing, and so is quick."""
+    first, second = tally[one, 1 + TALLY_WEIGHT], tally[other, 1 + TALLY_WEIGHT]
+    weight, gap = first + second, tally[one, 0] * second - tally[other, 0] * first
+    squares = tally[one, 1 + TALLY_SQUARES] + tally[other, 1 + TALLY_SQUARES]
+    unit = tally[one, 1 + TALLY_WEIGHT_SQUARES] + tally[other, 1 + TALLY_WEIGHT_SQUARES]
+    within_df = weight * weight - 2.0 * unit  # times `unit`
+    bar = (largest * unit + NEGLIGIBLE * within_df) * squares * first * second * weight
+    return bool(within_df >= unit and gap * gap * within_df > bar)
+
+
+@inlined
 def largest_statistic(log_p: float, most_df: float, is_regression: bool) -> float:
     """A pair with a larger one has a smaller p, unless F's `within_df` is below 1."""
     rest = BOUND_SLACK - log_p  # at least 1 - p

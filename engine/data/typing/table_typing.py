@@ -14,7 +14,7 @@ from engine.data.typing.counts import with_counts_marked
 from engine.data.words import SHARED_BLANKS, tidy
 from engine.progress import Progress
 
-_WORTH_TWO_THREADS = 10_000  # rows; on fewer, they would only take turns at the interpreter
+WORTH_TWO_THREADS = 10_000  # rows; on fewer, they would only take turns at the interpreter
 
 
 def type_columns(
@@ -29,7 +29,7 @@ def type_columns(
     chosen = tuple(kind for kind, convention in given.items() if convention)
     alone = Conventions(reading.decimal, reading.date_order, chosen)
     columns: list[Column] = []
-    with ThreadPoolExecutor(2 if len(sources[0].cells) > _WORTH_TWO_THREADS else 1) as pool:
+    with ThreadPoolExecutor(2 if len(sources[0].cells) > WORTH_TWO_THREADS else 1) as pool:
         untrained = map(_for_a_first_look, sources)
         for column in pool.map(ColumnTyper(reading, alone, lines, job).column, untrained):
             job.report("Reading the columns", 0.5 + 0.5 * len(columns) / len(sources))

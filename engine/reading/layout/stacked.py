@@ -65,7 +65,7 @@ def _named(cells: pa.Array, names: pa.Array) -> Indices:
 
 def is_a_name(cells: pa.Array, names: pa.Array) -> Mask:
     """`names` are plain ones."""
-    if not may_hold_letters(cells) and matches(names.drop_null(), r"[^\x00-9]").all():
+    if not may_hold_letters(cells) and matches(names.drop_null(), r"[^\x00-9e]").all():
         return np.zeros(len(cells), bool)
     return _named(cells, names) != _NO_NAME
 

@@ -22,6 +22,7 @@ from engine.kernels.significance import (
     log_bonferroni,
     log_chi_square_tail,
     log_f_tail,
+    means_are_apart,
 )
 from engine.model.prediction import rows_at
 from tests.engine.random_tables import SEEDS, random_frame, table_of
@@ -164,6 +165,16 @@ def test_no_pair_is_passed_over_that_could_win(log_p, df, within):
     limit = largest_statistic(log_p, df, False)
     assert all(stats.chi2.logsf(limit, each) < log_p for each in range(1, df + 1))
     assert stats.f.logsf(largest_statistic(log_p, 1, True), 1, within) < log_p
+
+
+@given(st.integers(0, 10_000), st.integers(1, 6), st.integers(1, 6), st.floats(0.01, 20))
+def test_means_count_as_apart_only_beyond_the_bar(seed, first, second, bar):
+    rng = np.random.default_rng(seed)
+    one, other = rng.normal(size=first), rng.normal(2, size=second)
+    tally = np.array([[g.sum(), len(g), 0, len(g), g @ g, len(g)] for g in (one, other)])
+    if means_are_apart(tally, 0, 1, bar):
+        assert first + second > 2
+        assert stats.f_oneway(one, other).statistic > bar
 
 
 def test_the_working_of_a_table_worked_by_hand():
