@@ -20,7 +20,7 @@ from engine.data.typing.identifiers import words_identify
 from engine.data.typing.kind_trial import KindTrial, text_column
 from engine.data.typing.measuring import read_as
 from engine.data.typing.merging import to_categories
-from engine.data.typing.numbers import TELLING_SAMPLE, shared_unit
+from engine.data.typing.numbers import TELLING_SAMPLE, looks_like_number, shared_unit
 from engine.data.typing.orders import in_order
 from engine.data.typing.yes_no import yes_no_synonyms
 from engine.data.words import ALWAYS_BLANK
@@ -103,10 +103,13 @@ class ColumnTyper:
         """Spares a column of words from being tried in full, as most cells would have to fit."""
         if source.declared is Kind.TEXT:
             return False
+        are_many = len(distinct.texts) > _SLOW_TO_READ
+        if are_many and kind is Kind.NUMBER and looks_like_number(distinct.texts[0].as_py()):
+            return True
         sample = sample_of(distinct.texts, TELLING_SAMPLE)
         if not matches(sample, "[0-9０-９]").any():
             return False
-        if len(distinct.texts) > _SLOW_TO_READ:
+        if are_many:
             tried = Field("", kind, unit=duration_unit(sample) or shared_unit(sample))
             readings = read_as(tried, Distinct.of(sample), self.job, known=False)
             return not np.isnan([*readings.values()]).all()
