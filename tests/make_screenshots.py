@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from dtree_gui.shell.controller import Controller
 from dtree_gui.shell.window import MainWindow
-from dtree_gui.state.samples import SAMPLES
+from dtree_gui.state.samples import GUIDE_SAMPLES, SAMPLES
 from dtree_gui.widgets import theme
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -32,7 +32,7 @@ class Photographer:
                 return
 
     def open(self, file):
-        self.sample = next(sample for sample in SAMPLES if sample.file == file)
+        self.sample = next(each for each in (*SAMPLES, *GUIDE_SAMPLES) if each.file == file)
         self.space.opening.open_sample(self.sample)
         self.settle()
 
@@ -45,25 +45,33 @@ class Photographer:
         self.settle()
         self.window.grab().save(str(IMAGES / f"{name}.png"))
 
+    def money(self, **gaps):
+        self.space.segments.commands.money.trigger()
+        dialog = QApplication.activeModalWidget()
+        dialog.success.selectAll()
+        for name, text in gaps.items():
+            QTest.keyClicks(getattr(dialog, name), text)
+        self.settle()
+        return dialog
+
     def tour(self):
         self.open("bank-loans.xlsx")
         self.type_example()
         self.shoot("window")
-        self.space.tabs.setCurrentWidget(self.space.findings)
-        self.shoot("findings")
         self.space.tabs.setCurrentWidget(self.space.evaluation)
         self.shoot("evaluation")
         self.space.tabs.setCurrentWidget(self.space.segments)
-        self.space.segments.commands.money.trigger()
-        dialog = QApplication.activeModalWidget()
-        gaps = dialog.action, dialog.cost, dialog.outcome, dialog.value, dialog.currency
-        for gap, text in zip(gaps, ("accept", "500", "repayment", "600", "$"), strict=True):
-            QTest.keyClicks(gap, text)
-        self.settle()
-        dialog.grab().save(str(IMAGES / "money.png"))
-        dialog.accept()
+        self.money(action="accept", cost="500", outcome="repayment", value="600").accept()
         self.shoot("segments")
         self.space.document.undo()
+        self.open("subscribers-april.csv")
+        self.space.tabs.setCurrentWidget(self.space.findings)
+        self.shoot("findings")
+        self.space.tabs.setCurrentWidget(self.space.segments)
+        self.shoot("subscribers")
+        dialog = self.money(action="call", cost="10", outcome="rescue", value="200", success="25")
+        dialog.grab().save(str(IMAGES / "money.png"))
+        dialog.reject()
         self.open("weather.csv")
         self.space.node.detail.fold.heading.click()
         self.type_example()

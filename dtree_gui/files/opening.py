@@ -37,6 +37,7 @@ class Opening(QObject):
         self._window, self._document, self._saving = window, document, saving
         self._notices = notices
         self._others: Sequence[Path] = ()
+        self._rivals: Banner | None = None
         self.recent_menu, self.samples_menu = (
             QMenu("Open &Recent", window),
             QMenu("Open Sa&mple", window),
@@ -49,6 +50,7 @@ class Opening(QObject):
         self.samples_menu.addSeparator()
         self.samples_menu.addAction(action(self, "Show Their Folder", _show_samples))
         document.opened.connect(self._remember)
+        document.work_changed.connect(self._withdraw_rivals)
         # Queued, so that the views have taken in the first file by then.
         for offer in (self._offer_rival_targets, self._offer_others):
             document.opened.connect(offer, Qt.ConnectionType.QueuedConnection)
@@ -124,8 +126,14 @@ class Opening(QObject):
         ]
         if offers:
             guess = quoted(document.title_of(table.target))
-            text = f"The tree predicts {guess} only because it comes last. Did you mean another?"
-            self._notices.flash(Banner(text, offers, is_news=True))
+            text = f"The tree predicts {guess}, which is only a guess. Did you mean another column?"
+            self._rivals = Banner(text, offers, is_news=True)
+            self._notices.flash(self._rivals)
+
+    def _withdraw_rivals(self) -> None:
+        """The user has chosen, or gone to work on the guess."""
+        if self._rivals:
+            self._notices.withdraw(self._rivals)
 
     def _offer_others(self) -> None:
         self.came_with.emit(self._others)

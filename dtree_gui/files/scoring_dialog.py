@@ -14,7 +14,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dtree_gui.files.destination import ask_destination, export_path, files_of, offers_to_open
+from dtree_gui.files.destination import (
+    ask_destination,
+    ask_table,
+    export_path,
+    files_of,
+    offers_to_open,
+)
 from dtree_gui.files.handing_on import REPORTS, SLIDES, write_handout
 from dtree_gui.files.reading_choices import ReadingChoices
 from dtree_gui.files.scorer_dialog import ProbabilityChoice
@@ -31,6 +37,7 @@ from dtree_gui.widgets.layouts import vbox
 from dtree_gui.widgets.notice_bar import Banner, NoticeBar
 from engine.data.origin import TableOrigin
 from engine.data.reading_options import Reading
+from engine.data.source import Addition
 from engine.data.table import Table
 from engine.errors import UserError
 from engine.exports.handouts.handout import Handout
@@ -62,6 +69,7 @@ class ScoringDialog(Dialog):
         self._document, self._handout, self._tree, self._path = document, handout, tree, path
         self._corrections: dict[str, str | None] = {}
         self._layout_choices = Reading().layout_choices
+        self._lookups: dict[int, Addition] = {}  # by the place of the table's own
         self.scored: Scored | None = None
         self.matches, self.choices = Matches(tree), ReadingChoices(Reading())
         self.of_class = ProbabilityChoice(tree, lambda _: self._read())
@@ -131,10 +139,11 @@ class ScoringDialog(Dialog):
             self._layout_choices, self._corrections = reading.layout_choices, {}
         corrections, of_class = dict(self._corrections), self.of_class.value
         spec, study = self._document.spec, self._document.study
+        lookups = [self._lookups[place] for place in sorted(self._lookups)]
 
         def work(progress: Progress) -> tuple:
             try:
-                lineup = line_up(tree, path, reading, corrections, progress)
+                lineup = line_up(tree, path, reading, corrections, progress, lookups)
             except UserError as error:
                 return str(error), worth_another_try(path, error, progress)
             if lineup.missing or lineup.questions:
@@ -157,6 +166,7 @@ class ScoringDialog(Dialog):
     def _show_problem(self, message: str, origin: TableOrigin | None = None) -> None:
         self._show_result(None, "This file can't be scored as it is.")
         self.notices.flash(Banner(message, is_error=True))
+        self.notices.set_standing([*map(self._lookup_offer, self._lookups)])
         self.matches.setEnabled(False)
         if origin:
             self.choices.show_guesses(origin, Reading())
@@ -175,16 +185,38 @@ class ScoringDialog(Dialog):
             self._show_result(None, f"The tree needs {names}. Choose where this file has that.")
         else:
             self._show_result(None, "This file can be read in two ways. Choose the right one.")
-        self._list(scored.notices if scored else lineup.questions or table.notices)
+        unused = [n for n in self._own_lookups if n not in self._lookups and lineup.missing]
+        notices = scored.notices if scored else lineup.questions or table.notices
+        self.notices.set_standing([*map(self._lookup_offer, unused), *self._banners(notices)])
 
-    def _list(self, notices: Sequence[Notice]) -> None:
+    @property
+    def _own_lookups(self) -> dict[int, Addition]:
+        additions = table.source.additions if (table := self._document.table) else ()
+        return {place: each for place, each in enumerate(additions) if each.keys}
+
+    def _lookup_offer(self, place: int) -> Banner:
+        """Never unasked: last month's file may hold last month's figures."""
+        own = self._own_lookups[place]
+
+        def use(lookup: Addition) -> None:
+            self._lookups[place] = lookup
+            self._read()
+
+        def choose() -> None:
+            if path := ask_table(self, "Look Up Columns"):
+                use(Addition(str(path), keys=own.keys))
+
+        text = f"Your table got columns from {own.name}. Where should this file get them?"
+        return Banner(text, [("From the same file", partial(use, own)), ("From another…", choose)])
+
+    def _banners(self, notices: Sequence[Notice]) -> list[Banner]:
         def offers(notice: Notice) -> list:
             remedies = [remedy for remedy in notice.remedies if remedy.reading]
             return [(r.label, partial(self.choices.choose, **r.reading)) for r in remedies]
 
         known = self._document.table.notices if self._document.table else ()
         news = [notice for notice in notices if notice.urgent or notice not in known]
-        self.notices.set_standing([Banner(notice.message, offers(notice)) for notice in news])
+        return [Banner(notice.message, offers(notice)) for notice in news]
 
     def _show_result(self, scored: Scored | None, summary: str) -> None:
         self.scored = scored
@@ -246,7 +278,7 @@ class ScoringDialog(Dialog):
             self.notices.flash(Banner(message, offers_to_open(path), is_news=True))
 
         handout = replace(self._handout, later=self.later.segments)
-        keep = [*files_of(self._document), self._path]
+        keep = [*files_of(self._document), *(self.scored.table.source.paths if self.scored else ())]
         self._write(partial(write_handout, handout, path, keep), done, "Exporting")
 
     def _write(

@@ -17,12 +17,12 @@ class HoldoutFields(QWidget):
         super().__init__()
         self._document = document
         self._markers: list[HoldoutMarker] = []
-        tip = "Rows kept out of growing. They test the tree, unless they are used to prune it."
+        tip = "Hide some rows while the tree learns, to test it or to prune it with them."
         self.kind = Choice("Hold-out", tip, self._set_kind)
         tip = "The share to hold out: drawn evenly from every class, or the latest rows."
         self.share = NumberField("Share", tip, self._set_share, (1, 99), step=5)
         self.share.setSuffix("%")
-        tip = "Another number draws another hold-out and other folds."
+        tip = "Another number picks other rows at random."
         self.seed = NumberField(
             "Seed", tip, lambda seed: document.set_options("Change Seed", seed=seed), (0, 2**32)
         )

@@ -24,7 +24,7 @@ TITLES = {
     "cost-complexity": "Cost-complexity",
 }
 TIPS = {
-    None: "As many branches as the evidence bears.",
+    None: "Keep the branches that should hold for new rows.",
     PRE_PRUNING: "Split a node only if the rows held out then do strictly better.",
     "none": "Keep every branch.",
     "reduced-error": "Cut each branch that does no better on rows held out.",
@@ -52,7 +52,9 @@ class PrunePanel(QWidget):
         self.note = plain_label(muted=True)
         self.size_chooser, self.stepper = SizeChooser(document), Stepper(document)
         self.holdout = HoldoutFields(document)
-        self.holdout_fold = Collapsible("Hold-out", self.holdout, "Rows kept out of growing.")
+        self.holdout_fold = Collapsible(
+            "Hold-out", self.holdout, "Rows that the tree does not learn from."
+        )
 
         self._form = form()
         self._form.addRow("Pruning", self.method)

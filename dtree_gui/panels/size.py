@@ -25,9 +25,8 @@ from engine.results.plot import Plot
 LANE = "curve"
 MOST_STOPS = 150
 CHART_TIP = (
-    "How each size of tree does on the rows that it was grown on, and in the verdict's test on "
-    "unseen rows. The ring is the tree on show. Click to choose a size. With a hold-out, folds of "
-    "the training rows stand in for it, so that it stays unseen."
+    "A larger tree always fits its own rows better. Go by the line for unseen rows. "
+    "The ring is the tree on show; click to choose another size."
 )
 BEFORE_EDITS = "The chart and the slider are for the tree before your changes by hand."
 

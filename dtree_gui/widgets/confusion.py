@@ -52,7 +52,8 @@ class _ConfusionModel(FlatModel):
         if 0 <= section - self.first_measure < len(self.measures):
             measure = self.measures[section - self.first_measure]
             is_weighted = self._confusion.is_weighted
-            return f"{measure.title}\nweighted" if is_weighted else measure.title, measure.tip
+            title = measure.title.replace(" (", "\n(")
+            return f"{title}\nweighted" if is_weighted else title, measure.tip
         place = section - self.first_count
         name, metrics = (
             self._confusion.classes[self._order[place]],
@@ -116,7 +117,11 @@ class ConfusionTable(FiguresTable):
         for column in range(count):
             header.resizeSection(model.first_count + column, min(width, WIDEST_HEADING))
         for column, measure in enumerate(model.measures, model.first_measure):
-            titles = [each.title for each in (model.measures if is_named else [measure])]
+            titles = [
+                word
+                for each in (model.measures if is_named else [measure])
+                for word in each.title.split()
+            ]
             widest = max(map(advance, [*titles, "weighted" if confusion.is_weighted else "100.0%"]))
             header.resizeSection(column, widest + (16 if is_named else 10))
         self.verticalHeader().setDefaultSectionSize(metrics.height() + (20 if is_named else 4))

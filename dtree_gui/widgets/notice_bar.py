@@ -126,6 +126,10 @@ class NoticeBar(QWidget):
         self._banners = list({banner.subject: banner for banner in banners}.values())
         self._show_standing()
 
+    def withdraw(self, news: Banner) -> None:
+        if self.news.banner is news:
+            self._show(self.news, None)
+
     def clear_error(self) -> None:
         self._show(self.error, None)
 

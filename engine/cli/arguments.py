@@ -68,6 +68,8 @@ def build_parser() -> ArgumentParser:
     segments.add_argument("--focus", metavar="CLASS", help="the class of interest")
     segments.add_argument("--by", metavar="COLUMN", help="break each down by this category")
     _add_reading(segments)
+    for each in (predict, segments):
+        _add_further_files(each, with_rows=False)
     keep = command("keep", "grow another tree in a project, and keep it under a name", "project")
     keep.add_argument("name", metavar="NAME")
     keep.add_argument("--target", metavar="COLUMN", help="if not that of the tree on show")
@@ -125,10 +127,10 @@ def _add_reading(parser: ArgumentParser) -> None:
     add("--derive", action="append", default=[], metavar="NAME=FORMULA", help=new_column)
 
 
-def _add_further_files(parser: ArgumentParser) -> None:
+def _add_further_files(parser: ArgumentParser, with_rows: bool = True) -> None:
     add = parser.add_argument_group("further files; each flag is repeatable").add_argument
     for flag, form, effect in [
-        ("--append", "FILE", "add its rows"),
+        *([("--append", "FILE", "add its rows")] if with_rows else []),
         ("--join", "FILE", "add its columns, after any rows"),
         ("--on", "KEY[=ITS KEY]", "the column that a --join is matched by"),
         ("--join-sheet", "NAME", "the sheet of a --join; if given, then for each"),

@@ -21,6 +21,7 @@ from engine.cli.kept_report import kept_report
 from engine.cli.reports import Report
 from engine.cli.segment_report import breakdown_report, segments_report
 from engine.data.reading_options import NAME_LISTS, Reading
+from engine.data.source import Addition
 from engine.data.table import Table
 from engine.errors import UserError
 from engine.evaluate.evaluation import evaluate_study
@@ -159,7 +160,8 @@ def predict(arguments: Namespace) -> Report | None:
     project, progress = _project(arguments), new_progress()
     reading, grown_by = _second_reading(arguments), (project.work.spec, project.study)
     path, of_class = _table_path(arguments), arguments.probability_of
-    scored = score_file(project.tree, path, reading, None, progress, of_class, grown_by)
+    lookups = _lookups(arguments)
+    scored = score_file(project.tree, path, reading, None, progress, of_class, grown_by, lookups)
     tell(scored.notices)
     if arguments.output:
         keep = arguments.project, *project.source_paths
@@ -188,7 +190,8 @@ def segments(arguments: Namespace) -> Report:
         grid = breakdown_grid(found, project.study, arguments.by, progress)
         return breakdown_report(grid)
     if arguments.file:
-        lineup = line_up(tree, _table_path(arguments), _second_reading(arguments), None, progress)
+        path, reading = _table_path(arguments), _second_reading(arguments)
+        lineup = line_up(tree, path, reading, None, progress, _lookups(arguments))
         found = with_later(found, lineup, spec, project.study, progress)
         tell([*score(lineup, progress, with_rules=False).notices, *found.notices])
     return segments_report(found)
@@ -278,13 +281,16 @@ def _project_output(arguments: Namespace) -> Path | None:
 
 
 def _table(arguments: Namespace) -> Table:
+    additions = [*map(addition_of, arguments.append), *_lookups(arguments)]
+    return read_table(_table_path(arguments), _reading(arguments), new_progress(), additions)
+
+
+def _lookups(arguments: Namespace) -> list[Addition]:
     files, sheets = arguments.join, arguments.join_sheet or [None] * len(arguments.join)
     if not len(files) == len(arguments.on) == len(sheets):
         raise UserError("Give one --on for each --join, and likewise --join-sheet if you use it.")
-    additions = [addition_of(path) for path in arguments.append]
-    for path, sheet, on in zip(files, sheets, arguments.on, strict=True):
-        additions.append(addition_of(path, Reading(sheet=sheet), on))
-    return read_table(_table_path(arguments), _reading(arguments), new_progress(), additions)
+    lookups = zip(files, sheets, arguments.on, strict=True)
+    return [addition_of(path, Reading(sheet=sheet), on) for path, sheet, on in lookups]
 
 
 def _table_path(arguments: Namespace) -> Path:

@@ -16,7 +16,7 @@ from engine.notices import Notice
 _TELLING_NAMES, _SURE_OUTCOMES = words_for("target_headings"), words_for("sure_outcomes")
 # As often a fact about the past: a bank's table may hold "default" and ask who subscribed.
 _OUTCOMES = words_for("mishaps", "successes", "other_outcomes")
-_PARTS = words_for("partitions")
+_PARTS, _PRICES = words_for("partitions"), words_for("amounts")
 SEEN_AT_A_GLANCE, MOST_RIVALS = 6, 3  # columns
 
 
@@ -81,13 +81,19 @@ def likely_targets(columns: Sequence[Column]) -> list[str]:
 
 
 def rival_targets(columns: Sequence[Column], guess: str) -> list[str]:
-    """Where only its place speaks for the guess: the first column, and those of two values."""
+    """Where only its place speaks for the guess: outcomes, prices, two values, the first column."""
     likely = _likely([column for column in columns if can_be_target(column)])
-    is_told = any(column.name == guess for tier in _telling_tiers(columns) for column in tier)
-    if is_told or len(likely) <= SEEN_AT_A_GLANCE:
+    *by_name, by_place, outcomes = ([c.name for c in tier] for tier in _telling_tiers(columns))
+    if any(guess in tier for tier in (*by_name, outcomes)):
         return []
+    if guess in by_place:
+        return outcomes[:MOST_RIVALS]
+    if len(likely) <= SEEN_AT_A_GLANCE:
+        return []
+    prices = [c for c in likely if c.field.kind is Kind.NUMBER and _PRICES & _words_of(c)]
     pairs = sorted(filter(_has_two_values, likely), key=lambda c: not no_and_yes(c.field))
-    names = dict.fromkeys(column.name for column in (*pairs[: MOST_RIVALS - 1], likely[0]))
+    others = (*prices[:1], *pairs)[: MOST_RIVALS - 1]
+    names = dict.fromkeys(column.name for column in (*others, likely[0]))
     return [name for name in names if name != guess]
 
 

@@ -37,7 +37,7 @@ class Importance(NamedTuple):
     @property
     def meaning(self) -> str:
         if self.is_on_unseen_rows:
-            return "Each column's share of what the tree would lose without it, on unseen rows."
+            return "How much each column helps the tree on unseen rows. Together they make 100%."
         return (
             "Each column's share of the uncertainty that the tree removes from its training rows."
         )

@@ -141,7 +141,8 @@ def _drift(study: Study, scheme: TestScheme) -> Notice | None:
         return None
     dataset, tree = dataset_for(study.table, study.spec), study.tree
     dates = [scheme.calendar, *calendars(dataset.dependence.features, dataset.rows)]
-    names = tuple(dict.fromkeys(column.name for column in dates))
+    parts = dataset.dependence.calendar_parts
+    names = tuple(dict.fromkeys([*(column.name for column in dates), *parts]))
     tested = {tree.features[column].name for column in tree.tested_columns}
     if not (asked := [name for name in names if name in tested]):
         return None

@@ -230,8 +230,9 @@ def outcome(report: NodeReport, candidate: Candidate) -> str:
         if (best := candidate.columns_best) and candidate.figures and can_improve(candidate):
             score = _told_apart(report, best, candidate.figures)[0]
             score = f"adjusted p {score}" if best.evidence else score
-            best_split = "highest score on these rows is at" if report.merits else "best split is"
-            return f"In use here. The column's {best_split} {split_text(best.split)} ({score})."
+            if report.merits:
+                return f"In use here. For just these rows, {split_text(best.split)} fits better."
+            return f"In use here. The column's best split is {split_text(best.split)} ({score})."
         if candidate.excluded:
             return f"In use here, though the method rules it out. {candidate.excluded}"
         is_best = candidate is report.candidates[0] if report.merits else candidate.is_pick

@@ -66,7 +66,7 @@ def _why_passed_over(report: NodeReport, chosen: Candidate, first: Candidate) ->
         return ""
     columns = chosen.figures.split.column, first.figures.split.column
     if report.node.tree.recipe.had_forest and report.merits.are_within_luck(*columns):
-        return ", but that lead could be luck too, and a forest of trees favours this one"
+        return ", but that lead could be luck too, and many trial trees favour this one"
     return ""
 
 
@@ -80,5 +80,5 @@ def _why_all_the_same(study: Study, report: NodeReport) -> str:
     if fit.sizes.worth[node.id] < WORTH_ITS_PRICE:
         return "The questions below it make up for that."
     if node.tree.recipe.had_forest:
-        return "A forest of trees, which also draws on similar rows, bears it out."
+        return "Many trial trees, which also look at similar rows, find it useful."
     return ""

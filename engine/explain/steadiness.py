@@ -8,7 +8,7 @@ from engine.learning.fitting import training_sample
 from engine.learning.growers import grower_of
 from engine.learning.study import Study
 from engine.model.node import Node
-from engine.phrases import listed
+from engine.phrases import counted, listed
 from engine.progress import Progress
 
 FEWEST_ROWS = 10
@@ -24,14 +24,13 @@ class Steadiness:
 
     def __str__(self) -> str:
         asked, own_wins = self.titles[self.asked], self.wins.get(self.asked, 0)
-        text = f"{asked} wins in {own_wins} of {self.resamples} resamples"
+        times = counted(own_wins, "time")
+        text = f"In {self.resamples} random samples of these rows, {asked} wins {times}"
         rivals = [(self.titles[name], n) for name, n in self.wins.items() if name != self.asked]
-        parts = [f"{name} in {wins}" for name, wins in rivals[:RIVALS_NAMED]]
+        parts = [f"{name} {wins}" for name, wins in rivals[:RIVALS_NAMED]]
         if rest := rivals[RIVALS_NAMED:]:
-            parts.append(
-                f"{rest[0][0] if len(rest) == 1 else 'others'} in {sum(w for _, w in rest)}"
-            )
-        return f"{text}; {listed(parts)}." if parts else f"{text}."
+            parts.append(f"{rest[0][0] if len(rest) == 1 else 'others'} {sum(w for _, w in rest)}")
+        return f"{listed([text, *parts])}."
 
 
 def has_steadiness(node: Node) -> bool:

@@ -72,7 +72,20 @@ class Findings:
         """How large the headline's group is, and what its effect is made of. May be empty."""
         target = self.tree.target
         groups = target.is_a_difference and target.support_text(self.node.figures(), 1)
-        return f"{self._size_sentence} {f'The table has {groups}.' if groups else ''}".strip()
+        own = f"The table has {groups}." if groups else self._observed_sentence
+        return f"{self._size_sentence} {own}".strip()
+
+    @property
+    def _observed_sentence(self) -> str:
+        """A pivot table gives this figure, and not the headline's."""
+        tree, node = self.actions.segments.tree, self.node.id
+        shown, observed = (
+            tree.target.level_text(float(tree.target.level(totals[node])))
+            for totals in (tree.leading_totals, tree.real_totals)
+        )
+        if shown == observed:
+            return ""
+        return f"These rows show {observed}; allowing for luck, new ones should show {shown}."
 
     @property
     def _size_sentence(self) -> str:

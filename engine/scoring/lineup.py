@@ -1,6 +1,6 @@
 """A second file, with the column that stands for each of a tree's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +9,10 @@ from engine.data.column import Column
 from engine.data.field import Field, Kind
 from engine.data.formulas.derived import Inputs, applied_formula, original_fields
 from engine.data.reading_options import Reading
+from engine.data.source import Addition
 from engine.data.table import Table
 from engine.data.typing.values import recode
-from engine.data.words import nearest
+from engine.data.words import free_name, nearest
 from engine.errors import UserError
 from engine.kernels.arrays import Flags, Floats, Longs
 from engine.learning.amounts import rows_with_raw_amounts
@@ -22,6 +23,7 @@ from engine.model.tree import Tree
 from engine.notices import Notice
 from engine.phrases import listed, quoted
 from engine.progress import Progress
+from engine.reading.additions import with_addition
 from engine.reading.second_file import match_columns, read_second
 from engine.safe_writing import PathLike
 
@@ -135,6 +137,7 @@ def line_up(
     reading: Reading | None = None,
     corrections: Matching | None = None,
     progress: Progress | None = None,
+    lookups: Sequence[Addition] = (),
 ) -> Lineup:
     """Columns are matched by name, except where `corrections` says otherwise."""
     fields, chosen = (
@@ -149,7 +152,22 @@ def line_up(
     further = {field.name: field for field in (*_formula_fields(tree), *tree.grounds.filter_inputs)}
     others = [field for name, field in further.items() if name not in taken]
     table = read_second(path, [*renamed, *by_name, *others], reading, progress)
+    for lookup in lookups:
+        table = _with_lookup(table, lookup, tree, progress or Progress())
     chosen = {key: name and table.column(name).name for key, name in chosen.items()}
     found = match_columns(by_name, table)
     found = {key: name for key, name in found.items() if name not in chosen.values()} | chosen
     return Lineup(tree, table, {field.name: found.get(field.name) for field in fields})
+
+
+def _with_lookup(table: Table, lookup: Addition, tree: Tree, progress: Progress) -> Table:
+    wider, known = with_addition(table, lookup, progress), {field.name for field in tree.features}
+    needed = {field.name for field in needed_fields(tree)}
+    for name in needed.intersection(wider.names).difference(table.names):
+        # Both files had such a column when the tree was grown, and the lookup's became "name (2)".
+        if free_name(name, [name]) in known:
+            raise UserError(
+                f"{table.name} has no column {quoted(name)}, which the tree needs. "
+                f"The one in {lookup.name} means something else."
+            )
+    return wider

@@ -45,7 +45,7 @@ def write_scored(
 ) -> None:
     """As xlsx or CSV, by the suffix. Neither the scored file nor one of `keep` is replaced."""
     progress, suffix = progress or Progress(), Path(path).suffix.lower()
-    with replacing(path, [scored.table.path, *keep]) as stream:
+    with replacing(path, [*scored.table.source.paths, *keep]) as stream:
         if suffix == ".xlsx":
             blocks = _sheet_blocks(scored, progress)
             write_sheet(stream, "Scored", _sheet_columns(scored), blocks, len(scored.rows))

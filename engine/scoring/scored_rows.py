@@ -1,6 +1,6 @@
 """A tree's answers for the rows of a second file, with the reason for each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from engine.data.cells import is_filled, number_texts, strings
 from engine.data.column import Column
 from engine.data.field import SECONDS_PER_DAY, Field, Kind
 from engine.data.reading_options import Reading
+from engine.data.source import Addition
 from engine.data.table import Table
 from engine.data.typing.values import Recoded, class_code, recode
 from engine.data.words import distinct_names
@@ -186,9 +187,10 @@ def score_file(
     progress: Progress | None = None,
     probability_of: str | None = None,
     grown_by: tuple[TreeSpec, Study | None] | None = None,
+    lookups: Sequence[Addition] = (),
 ) -> Scored:
     """`matching` need only hold the columns that the file calls by another name."""
-    lineup = line_up(tree, path, reading, matching, progress)
+    lineup = line_up(tree, path, reading, matching, progress, lookups)
     return score(lineup.counted_as(*grown_by) if grown_by else lineup, progress, probability_of)
 
 

@@ -39,15 +39,15 @@ def overview_sentence(segments: Segments) -> str:
     tree, training = segments.tree, segments.training
     if tree.policy.payoffs:
         return tree.grounds.with_weight(payoff_sentence(segments))
-    rate, rows = (
-        tree.target.level_text(training.overall),
-        counted(training.rows.sum(), "training row"),
-    )
+    rate = tree.target.level_text(training.overall)
+    rows = counted(training.rows.sum(), "training row" if segments.holdout else "row")
     count = counted(tree.leaf_count, "segment")
     if not tree.classes:
         level = tree.target.level_name
         of = "on" if tree.target.is_a_difference else "of"
         return tree.grounds.with_weight(f"{count}. The {level} {of} all {rows} is {rate}.")
+    if tree.is_about_all_classes:
+        count += f", those with most {tree.target.subject} first"
     return tree.grounds.with_weight(f"{count}. Of all {rows}, {rate} are {tree.target.subject}.")
 
 
@@ -113,7 +113,7 @@ def drift_sentences(segments: Segments) -> list[str]:
         elif len(numbers):
             sentences.append(say("segments.moved_in", what=noun, numbers=numbers).text)
     size = next(words for limit, words in PSI_WORDS if drift.psi < limit)
-    sentences.append(f"The mix has changed {size}: the stability index is {drift.psi:.3f}.")
+    sentences.append(f"The segments' sizes have changed {size} (stability index {drift.psi:.3f}).")
     if not now.known.any():
         return [
             *sentences,

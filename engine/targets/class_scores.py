@@ -222,8 +222,10 @@ class ClassScores(Scores):
         if not (ranking := self.ranking(label)):
             return ScoreCharts(f"The tested rows must hold both {name} and other classes.", [])
         summary = (
-            f"AUC {ranking.auc:.3f} ± {ranking.auc_margin:.3f} (guessing gives 0.5); "
-            f"lift {ranking.lift():.1f} in the likeliest tenth of the rows."
+            f"Given one {name} row and one other, the tree picks the right one "
+            f"{percent(ranking.auc, 0)} of the time (AUC {ranking.auc:.3f} ± "
+            f"{ranking.auc_margin:.3f}; guessing gives 0.5). The 10% of rows that it rates "
+            f"highest are {name} {ranking.lift():.1f} times as often as usual (lift)."
         )
         roc = Plot(
             [diagonal("guessing"), Series(*ranking.roc, Ink.ACCENT)],
@@ -283,8 +285,8 @@ class ClassScores(Scores):
         auc = f"(AUC {ranking.auc:.2f} ± {max(ranking.auc_margin, 0.01):.2f})"
         if ranking.lift() < TELLING_LIFT:  # as for a common class, which can't be much commoner
             return f"Ranks the rows by their chance of {label} better than guessing {where} {auc}."
-        often = f"{ranking.lift():.1f} times as common as usual"
-        return f"In the likeliest tenth, {label} is {often} {where} {auc}."
+        often = f"{ranking.lift():.1f} times as often as usual"
+        return f"The 10% it rates highest are {label} {often}, {where} {auc}."
 
     def _label(self, code: int) -> str:
         return quoted(clipped(self.classes[code], LONGEST_LABEL))

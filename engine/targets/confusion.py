@@ -37,10 +37,10 @@ class Confusion:
     def measures(self) -> list[GridColumn]:
         found = "Of the rows that really are this class, the share that the tree finds."
         right = "When the tree answers this class, how often it is right."
-        both = "Recall and precision in one figure: their harmonic mean."
+        both = "Recall and precision in one figure, which is high only if both are."
         return [
-            GridColumn("recall", "Recall", FINE_SHARE, self.recall, found),
-            GridColumn("precision", "Precision", FINE_SHARE, self.precision, right),
+            GridColumn("recall", "Found (recall)", FINE_SHARE, self.recall, found),
+            GridColumn("precision", "Right (precision)", FINE_SHARE, self.precision, right),
             GridColumn("f1", "F1", FINE_SHARE, self.f1, both, Medium.WINDOW | Medium.COMMAND),
         ]
 

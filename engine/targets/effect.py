@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy  # its parts load on first use, so the window starts no later
 
+from engine.data.typing.yes_no import no_and_yes
 from engine.kernels.arrays import Flags, FloatGrid, Floats
 from engine.phrases import amount, in_digits, percent, quoted
 from engine.results.grid import GridColumn, Medium, Subline
@@ -207,7 +208,7 @@ class Effect(Summed):
         )
         columns = []
         for group, key in ((TREATED, "treated"), (CONTROL, "control")):
-            title, name = key.capitalize(), quoted(self.choices[group])
+            title, name = key.capitalize(), self._group_text(group)
             shown = Medium.RECORDS | Medium.SHEETS
             sizes = GridColumn(f"{key}_rows", f"{title} rows", ROWS, counts[:, group], shown=shown)
             tip = f"How {self.outcome} turned out in the training rows of {name}, and their number"
@@ -226,9 +227,14 @@ class Effect(Summed):
 
     # Words
 
+    def _group_text(self, group: int) -> str:
+        """A bare 1 or yes would not say what was done."""
+        name, is_bare = self.choices[group], not self.other.categories or no_and_yes(self.other)
+        return f"{self.other.title} = {name}" if is_bare else quoted(name)
+
     @property
     def subject(self) -> str:
-        return f"{quoted(self.choices[TREATED])} on {self._outcome_in_full}"
+        return f"{self._group_text(TREATED)} on {self._outcome_in_full}"
 
     @property
     def whole(self) -> str:
@@ -240,7 +246,7 @@ class Effect(Summed):
 
     @property
     def basis(self) -> str:
-        control, treated = map(quoted, self.choices)
+        control, treated = map(self._group_text, (CONTROL, TREATED))
         return (
             f"An effect is how the rows of {treated} turned out, less those of {control}. "
             "It is real only if chance decided who was in which group."
@@ -274,7 +280,7 @@ class Effect(Summed):
 
     def claim(self, name: str, level: float) -> str:
         moved = name if self.event is None else f"{name} = {self.sought_name}"
-        return f"{quoted(self.choices[TREATED])} moves {moved} by {self.level_text(level)}"
+        return f"{self._group_text(TREATED)} moves {moved} by {self.level_text(level)}"
 
     def range_text(self, low: float, high: float) -> str:
         return "" if math.isnan(low) else f"{self._signed(low)} to {self._signed(high)}"

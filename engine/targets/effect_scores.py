@@ -167,7 +167,7 @@ class EffectScores(Scores):
         share, verb = self.tested.mean(self.predicted), "pays" if self.payoffs else "adds"
         if not share:
             everyone = self._text(self.of_treating_all)
-            return f"It treats nobody {where}; treating all {verb} {everyone} a row."
+            return f"It treats nobody. Treating all would come to {everyone} a row {where}."
         gain = f"{verb} {self._text(self.payoff)} a row {where} (± {self._margin_text})"
         if share == 1:
             return f"It treats everyone, which {gain} over treating none."
@@ -183,7 +183,8 @@ class EffectScores(Scores):
         return f"The effect is {top_text} in its top half, and {rest} in the rest."
 
     def summary(self) -> str:
-        return f"{self._gain('on unseen rows')} {self._halves()}"
+        has_halves = not np.allclose(self.above_usual, 0, atol=1e-9 * np.std(self._effects))
+        return f"{self._gain('on unseen rows')} {self._halves() if has_halves else ''}".strip()
 
     def claims(self, where: str, is_one_leaf: bool, varies_its_answer: bool) -> Claims:
         sentences, figure = [self._gain(where)], "payoff" if self.payoffs else "qini"

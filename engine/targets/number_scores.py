@@ -132,9 +132,12 @@ class NumberScores(Scores):
         return ScoreCharts("", [scatter])
 
     def summary(self) -> str:
-        explained = "" if self.r2 is None else f", variance explained (R²) {self.r2:.3f}"
+        explained = "" if self.r2 is None else f" R² is {self.r2:.3f}: 0 is guessing, 1 perfect."
         median, mean = map(self.field.figure, (self.median_miss, self.mae))
-        return f"Median miss {median}, average miss (MAE) {mean}, RMSE {self._miss}{explained}."
+        return (
+            f"Half the answers are within {median}. The average miss is {mean} (MAE), or "
+            f"{self._miss} if large misses count more (RMSE).{explained}"
+        )
 
     def claims(self, where: str, is_one_leaf: bool, varies_its_answer: bool) -> Claims:
         figure = self.field.figure

@@ -1,8 +1,9 @@
 """The guides' steps in the window lead to the sentences that they quote."""
 
+import re
 from pathlib import Path
 
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from dtree_gui.state.samples import GUIDE_SAMPLES
 from engine.cases.answer import classify_text
@@ -51,3 +52,37 @@ def test_a_tariff(app):
     app.settle()
     assert app.document.tree.leaf_count == 2, app.document.findings.headline
     assert headline_is_in(app, "a-tariff.md")
+
+
+def test_the_tour_from_a_file_to_a_slide(app):
+    document, tour = app.open("Bank loans (made up)").document, (GUIDES.parent / "tour.md").read_text("utf-8")
+    low_income = document.tree.root.children[0]
+    assert [round(100 * n.counts.min() / n.rows) for n in (document.tree.root, low_income)] == [
+        28,
+        25,
+    ]
+    assert document.verdict.sentence.startswith("92% right") and "right on 92%" in tour
+    app.space.segments.commands.money.trigger()
+    dialog = QApplication.activeModalWidget()
+    for gap, text in [(dialog.action, "accept"), (dialog.cost, "500"), (dialog.value, "600")]:
+        app.qtbot.keyClicks(gap, text)
+    app.settle()
+    assert "4 of 7 segments" in dialog.result_text.text() and "four of the seven" in tour
+    dialog.reject()
+
+
+def test_every_command_that_the_manual_names_is_in_its_menu(app):
+    def paths(menu, above):
+        menu.aboutToShow.emit()
+        for entry in menu.actions():
+            yield (path := f"{above} ▸ {entry.text().replace('&', '')}")
+            yield from paths(entry.menu(), path) if entry.menu() else ()
+
+    app.open("Bank loans (made up)")
+    menus = {**app.window.menus, "Export": app.space.exporting.menu}
+    known = [path for title, menu in menus.items() for path in paths(menu, title)]
+    pages = [*GUIDES.parent.rglob("*.md"), GUIDES.parents[1] / "resources" / "help.md"]
+    text = " ".join(" ".join(page.read_text("utf-8") for page in pages).split())
+    named = re.findall(rf"\*\*((?:{'|'.join(menus)}) ▸ [^*]+?)…?\*\*", text)
+    assert len(named) > 30
+    assert [name for name in named if not any(path.startswith(name) for path in known)] == []

@@ -82,10 +82,10 @@ class CandidateDetail(QWidget):
         self._enable()
         self._show_working()
         if figures:
-            split = figures.split
+            split, parts = figures.split, figures.branches
             document.jobs.start(
                 "rates",
-                lambda _: SplitDraft.of(rate_profile(study, report, split.column), split),
+                lambda _: SplitDraft.of(rate_profile(study, report, split.column, parts), split),
                 self._show_rates,
             )
 

@@ -36,14 +36,13 @@ from engine.progress import Progress
 LONGEST_RULE = 140  # characters; more would push the candidates out of sight
 PATIENCE_MS = 150  # most reports arrive sooner, and an empty panel in between would flicker
 EXPECTED_TIP = (
-    "New rows tend to be less extreme than those that a tree was grown on. "
-    "Answers and probabilities follow the expected rate."
+    "A group stands out partly by luck, so new rows are usually nearer the average. "
+    "Plan with the expected figure."
 )
 STEADINESS_TIP = (
-    "The node's rows were drawn again at random, and the columns scored afresh each time. "
-    "Where a rival often wins, other rows could have given another question."
+    "If another column often wins, next month's rows could well give another question here."
 )
-WITHOUT_ROWS = "This project was saved without its rows, so there are no candidates to score."
+WITHOUT_ROWS = "This project was saved without its rows, so its columns can't be compared."
 
 
 def _ending(rule: Rule) -> str:
@@ -164,7 +163,7 @@ class NodePanel(QWidget):
             self.table.setVisible(shown is not None)
         show_text(self.set_aside, set_aside_text(study) if study and shown else "")
         is_measured = study and report and has_steadiness(report.node)
-        show_text(self.steadiness, "Resampling…" if is_measured else "")
+        show_text(self.steadiness, "Trying random samples…" if is_measured else "")
         self._content.setUpdatesEnabled(True)
         if study and report and is_measured:
             self._document.jobs.start(

@@ -115,7 +115,13 @@ class BandChart(RateChart):
                     painter.fillRect(room.adjusted(-2, 1, 2, -1), QColor(colours.ground))
                 painter.drawText(box, Align.AlignCenter, text)
         self._paint_cuts(painter, edges[1:-1], colours)
-        self._paint_values(painter, draft, colours)
+        if len(pair := profile.field.two_values) == len(bands) == 2:  # 0 and 1 need no cut at 0.5
+            painter.setPen(QColor(colours.text))
+            for left, right, value in zip(edges, edges[1:], sorted(pair), strict=False):
+                box = QRectF(left, area.bottom() + 3, right - left, line)
+                painter.drawText(box, Align.AlignCenter, profile.field.format(value))
+        else:
+            self._paint_values(painter, draft, colours)
 
     def _paint_cuts(self, painter: QPainter, places: list[float], colours: theme.Scheme) -> None:
         painter.setPen(QPen(QColor(colours.text), 1, Qt.PenStyle.DotLine))

@@ -174,4 +174,6 @@ def _sentence(*parts: str | QWidget) -> QLayout:
     def widget(part: str | QWidget) -> QLabel | QWidget:
         return plain_label(part, wrap=False) if isinstance(part, str) else part
 
-    return hbox(*map(widget, parts), STRETCH, spacing=5)
+    *start, last = map(widget, parts)
+    end = [(last, 1)] if isinstance(last, AmountField) else [last, STRETCH]  # room for a formula
+    return hbox(*start, *end, spacing=5)

@@ -42,6 +42,7 @@ LANES = WORDS, ANSWER, PINS, ROWS = [f"case {part}" for part in ("words", "answe
 PAUSE_MS = 200  # after a key, before the slower advice is sought
 LAYOUT_MS = 30
 LARGEST_SHARE, NODE_PANEL_LINES = 0.55, 32  # it shares its height with the Node panel
+MOST_LINES = 24  # enough for an answer and an open section
 QUICK_SIZE = 5_000  # see `_size`
 MARGIN = 9
 INVITATION = "Type a case, or press Return to try the example."
@@ -112,7 +113,7 @@ class WhatIfPanel(QWidget):
 
     def wanted_height(self, room: int) -> int:
         """With a case, all it may have: growing later would move what is under the pointer."""
-        most = round(LARGEST_SHARE * room)
+        most = min(round(LARGEST_SHARE * room), MOST_LINES * self.fontMetrics().height())
         if self.input.text() or self.document.work.pinned:
             return most
         whole = self.area.y() + whole_height(self.body, self.body.width())

@@ -93,7 +93,7 @@ def round_cuts(column: Column) -> list[float]:
     quartiles = np.quantile(values, [0.25, 0.5, 0.75], method="lower").tolist()
     if column.field.kind is Kind.NUMBER and (width := quartiles[-1] - quartiles[0]):
         decimals = -math.floor(math.log10(width / 3))
-        quartiles = [round(value, decimals) for value in quartiles]
+        quartiles = [round(value, decimals) + 0.0 for value in quartiles]  # and not -0
     return sorted(set(quartiles))
 
 

@@ -25,6 +25,7 @@ _LONG_LIST = 50  # more than a list of branches, products or statuses usually ha
 
 _SAMPLED_TEXTS = _SAMPLED_LETTERS = 100
 _WITH_COMMON_GIVEN_NAME = 0.3  # of people's full names, at least
+_NEARLY_ALL_TEXTS = 0.85
 _NEARLY_ALL = 0.95  # of the rows: an export may list a few twice
 
 _SIX_DIGITS, _EIGHT_DIGITS, _TEN_DIGITS, _FIFTEEN_DIGITS = 1e5, 1e7, 1e9, 1e14
@@ -49,9 +50,9 @@ _PLAINLY_PERSONAL = "|".join((
 _ISSUED_CODE = "|".join((
     r"^\d(?:[ ./-]?\d){8,}$",  # phone or account
     r"^\d{1,3}(?:\.\d{1,3}){3}$|^[0-9a-f]{2}(?::[0-9a-f]{0,4}){5,}$",  # a device's address
-    rf"^(?:{any_word_for('people', 'documents')}|id)[ _#-]?\d+$",  # cust-17
     r"^[a-z]{1,4}[_-]?\d{5,}[a-z]?$|^@\w+$",  # AB12345, or a handle
 ))  # fmt: skip
+_NUMBERED_HOLDER = rf"^(?:{any_word_for('people', 'documents')}|id)[ _#-]?\d+$"  # cust-17
 _FIVE_DIGITS_IN_GROUPS = r"\d\W?\d\d\W?\d\d"
 _END_OF_A_BAND = "(?:000|999)$"  # 10000-19999
 _MOMENT = re.compile(r"(?:1\d|20)\d{8}(?:\d{2,4})?")  # seconds since 1970, or 202401311200
@@ -109,6 +110,9 @@ def _are_addresses(heading: Heading, count: int, sample: _Sample) -> bool:
 def _are_issued_codes(heading: Heading, count: int, sample: _Sample) -> bool:
     is_of_documents = count > _LONG_LIST and heading.is_word_for("documents", "dealings")
     if is_of_documents and sample.mostly(r"\d{3}"):
+        return True
+    # Where some lack a number, as emp_unknown does beside emp_1, they are steps of a scale.
+    if count > HANDFUL and sample.mostly(_NUMBERED_HOLDER, share=_NEARLY_ALL_TEXTS):
         return True
     form = _FIVE_DIGITS_IN_GROUPS if heading.names_a_long_number else _ISSUED_CODE
     return count > HANDFUL and sample.mostly(form) and not sample.mostly(_END_OF_A_BAND)

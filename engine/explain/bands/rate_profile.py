@@ -98,8 +98,13 @@ class RateProfile:
         return ratio(tallies[..., OUTCOME + outcome], np.maximum(tallies[..., AMOUNT], 0))
 
 
-def rate_profile(study: Study, report: NodeReport, column: int) -> RateProfile:
+def rate_profile(
+    study: Study, report: NodeReport, column: int, branches: FloatGrid | None = None
+) -> RateProfile:
+    """While no class is singled out, it is about the one in which these branches differ most."""
     tree, sample = study.tree, training_sample(study.table, study.fit)
+    if branches is not None and tree.is_about_all_classes:
+        tree = tree.looking_for(_most_parted_class(branches))
     rows, shares, field = report.node_rows.rows, report.node_rows.shares, tree.features[column]
     values = sample.dataset.features[column].values[rows]
     known = ~np.isnan(values)
@@ -129,6 +134,12 @@ def rate_profile(study: Study, report: NodeReport, column: int) -> RateProfile:
     return RateProfile(
         tree, column, least, classes, *by_level, row_levels, targets[known], weights[known]
     )
+
+
+def _most_parted_class(branches: FloatGrid) -> int:
+    sizes = branches.sum(axis=1, keepdims=True)
+    surplus = branches - sizes * branches.sum(axis=0) / sizes.sum()
+    return int(np.nansum(ratio(surplus**2, sizes), axis=0).argmax())
 
 
 def _classes_to_show(tree: Tree, node_id: int) -> list[int]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.data.cells import spread
 from engine.data.column import Column
 from engine.data.field import SECONDS_PER_DAY, Kind
 from engine.data.typing.headings import Heading
@@ -22,6 +23,8 @@ BEYOND_CHANCE = 3.5  # standard errors
 LEAST_DRIFT = 0.01  # as a share of the outcome's variance
 LEAST_CHANGE_OF_RELATION = 0.02  # likewise, of how far the rows bear a column out
 MOST_RELATIONS, MOST_ROWS_FOR_RELATIONS = 3, 20_000
+MONTHS = 12
+SAME_PART = 0.75  # of the rows, since one of the two may be in local time
 LASTING_CHANGE = 4  # times the largest change the other way
 
 
@@ -29,6 +32,28 @@ def calendars(columns: Sequence[Column], rows: Longs) -> list[Column]:
     """The dates in which the rows of the future will lie beyond those of the table."""
     dates = ((column, seconds_in(column, rows)) for column in columns if len(rows) >= FEWEST_ROWS)
     return [c for c, seconds in dates if seconds is not None and _is_calendar(c, seconds)]
+
+
+def date_parts(date: Column, columns: Sequence[Column], rows: Longs) -> dict[str, str]:
+    """The columns that repeat its "day", "month" or "year", too seldom round to show a pattern."""
+    if date.field.kind is not Kind.DATE:
+        return {}
+    rows = rows[~np.isnan(date.values[rows])]
+    rows = rows[spread(len(rows), MOST_ROWS_FOR_RELATIONS)]
+    days = date.values[rows].astype("M8[s]").astype("M8[D]")
+    months = days.astype("M8[M]").astype(np.int64)
+    parts = {"year": months // MONTHS + 1970}
+    if np.ptp(months) < 2 * MONTHS:
+        parts["month"] = months % MONTHS + 1
+    if np.ptp(months) < MONTHS:
+        parts["day"] = (days - days.astype("M8[M]")).astype(np.int64) + 1
+    return {
+        column.name: part
+        for column in columns
+        for part, numbers in parts.items()
+        if column.field.kind is Kind.NUMBER and np.ptp(numbers)
+        if np.mean(column.values[rows] == numbers) > SAME_PART
+    }
 
 
 def doubtful_calendars(columns: Sequence[Column], rows: Longs) -> list[Column]:

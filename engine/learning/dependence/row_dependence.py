@@ -15,6 +15,7 @@ from engine.learning.dependence.calendars import (
     ChangeWithTime,
     calendars,
     change_with_time,
+    date_parts,
     doubtful_calendars,
     is_passed_wave,
 )
@@ -147,7 +148,15 @@ class RowDependence:
     def passed_waves(self) -> frozenset[str]:
         """Judged on all rows, so that a test's trees leave out the dates that the tree does."""
         dates = calendars(self.features, self.rows)
-        return frozenset(c.name for c in dates if is_passed_wave(c, self.target, self.rows))
+        waves = (c.name for c in dates if is_passed_wave(c, self.target, self.rows))
+        # With the month, the day's number would single out each stormy day of the past.
+        days = (name for name, part in self.calendar_parts.items() if part == "day")
+        return frozenset([*waves, *days])
+
+    @cached_property
+    def calendar_parts(self) -> dict[str, str]:
+        """See `date_parts`."""
+        return date_parts(self.calendar, self.features, self.rows_by_stamp) if self.calendar else {}
 
 
 def can_be_time(column: Column) -> bool:

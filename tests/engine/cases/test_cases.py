@@ -273,7 +273,7 @@ def test_without_rows_only_a_numbers_size_can_be_judged(tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_each_example_in_the_manual_works_on_the_sample_that_it_names(page):
-    text = page.read_text("utf-8")
+    text = page.read_text("utf-8").split("<!--")[0]
     if page.name == "help.md":
         text = text.split("## Typing a case")[1].split("\n## ")[0]
     tried, study = 0, None

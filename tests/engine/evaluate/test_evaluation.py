@@ -99,7 +99,7 @@ def test_splits_made_by_hand_are_tested_as_they_stand():
 
 def test_a_rare_class_is_judged_by_auc_and_lift():
     found = verdict(churn(3000))
-    assert found.sentence.startswith("In the likeliest tenth, “left” is 3.")
+    assert found.sentence.startswith("The 10% it rates highest are “left” 3.")
     assert "AUC 0.7" in found.sentence
     assert "right" not in found.sentence  # with one answer, that would be guessing's figure
     assert found.notices[0].text.startswith("This tree never answers “left”. Go by its rates")

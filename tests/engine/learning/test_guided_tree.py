@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from engine import Options, grow, read_table
 from engine.api.trees import study_of
 from engine.evaluate.forest_score import forest_figures
+from engine.evaluate.verdict import verdict_on
 from engine.explain.candidates import report_on
 from engine.explain.expected_rates import observed_and_expected
 from engine.explain.explanation import why
@@ -60,7 +61,10 @@ def test_many_idle_categories_never_win_and_the_node_says_why():
     report = report_on(study, 0)
     assert report.candidates[0].chosen
     assert "categories give only 0.0%" in why(study, report)
-    assert str(steadiness_of(study, report, Progress())) == "x wins in 100 of 100 resamples."
+    assert (
+        str(steadiness_of(study, report, Progress()))
+        == "In 100 random samples of these rows, x wins 100 times."
+    )
 
 
 def test_idle_categories_stay_out_below_a_split_by_hand():
@@ -146,6 +150,17 @@ def test_a_date_is_not_asked_for_a_wave_that_has_passed():
     frame["date"] = pd.Timestamp("2021-01-01") + pd.to_timedelta(day, "D")
     odds = frame.x + 1.5 * np.sin(np.pi * day / 720) ** 2
     assert "date" not in asked(studied(answered(frame, rng, odds)).tree)
+
+
+def test_a_day_of_the_month_does_not_bring_back_the_storms_of_the_past():
+    frame, rng = numbers(6000)
+    day = rng.integers(0, 61, 6000)
+    dates = pd.Series(pd.Timestamp("2021-05-01") + pd.to_timedelta(day, "D"))
+    frame = frame.assign(date=dates, day=dates.dt.day, month=dates.dt.month)
+    study = studied(answered(frame, rng, frame.x + rng.normal(0, 1.5, 61)[day] + 2 * (day > 30)))
+    assert "x" in asked(study.tree) and "day" not in asked(study.tree)
+    (remedy,) = next(n for n in verdict_on(study).notices if "the past" in str(n.message)).remedies
+    assert set(remedy.ignore) == {"date", "day", "month"}
 
 
 def test_counts_give_the_tree_of_the_table_written_out():

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import Reading, Table, UserError, add_columns, add_rows, export, grow, read_table
+from engine.cli import main
 from engine.data.set_aside import Aside
 from engine.progress import Progress
 from engine.project.kept_trees import named
@@ -205,3 +206,20 @@ def test_rows_that_come_after_a_join_are_looked_up_unless_they_have_its_columns(
         assert shown(each, "v") == ["one", "two", "three", "", "own", "own"]
         assert shown(each, "x (2)") == ["7", "8", "9", "", "0", "0"]
     assert "“s”" in warnings(table)
+
+
+def test_a_scored_file_gets_looked_up_columns_but_never_a_namesake(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    planes = pd.DataFrame({"plane": [*"abcd"], "year": [1990, 2000, 1990, 2000]})
+    flights = pd.DataFrame({"plane": [*"abcd"] * 4, "year": [2012] * 8 + [2013] * 8})
+    flights["late"] = (flights.year > 2012) & flights.plane.isin([*"ac"])
+    planes.to_csv("planes.csv", index=False)
+    flights.to_csv("flights.csv", index=False)
+    flights.drop(columns="year").to_csv("no year.csv", index=False)
+    join = "--join", "planes.csv", "--on", "plane"
+    assert not main(["grow", "flights.csv", *join, "--ignore", "plane", "-o", "t.dtree"])
+    assert not main(["predict", "t.dtree", "flights.csv", *join, "-o", "out.csv"])
+    assert pd.read_csv("out.csv").eval("prediction == late").all()
+    assert not main(["segments", "t.dtree", "flights.csv", *join])
+    assert main(["predict", "t.dtree", "no year.csv", *join]) == 2
+    assert "means something else" in capsys.readouterr().err

@@ -83,3 +83,23 @@ def test_a_new_file_gives_its_name_to_what_is_saved(app, tmp_path):
 def test_nothing_is_saved_among_the_samples(app):
     app.open(SAMPLE_FOLDER / "weather.csv")
     assert suggested_path(app.document, ".dtree") == Path.home() / "weather.dtree"
+
+
+def test_a_scored_file_is_offered_the_lookup_that_the_tree_needs(app, tmp_path):
+    customers(tmp_path / "plans.csv", 400)
+    left = pd.read_csv(outcomes(tmp_path / "left.csv", 400, 1))
+    left[:200].to_csv(tmp_path / "april.csv", index=False)
+    left[200:].to_csv(tmp_path / "may.csv", index=False)
+    app.open(tmp_path / "april.csv")
+    app.click(ask(app, app.space.more_data.add_columns, tmp_path / "plans.csv").ok)
+    dialog = ask(app, app.space.exporting.score_action, tmp_path / "may.csv")
+    assert "needs “plan”" in dialog.summary.text()
+    with choosing(tmp_path / "april.csv"):
+        app.click(button_of(dialog, "From another…"))
+    assert "customer" in dialog.notices.message.text and not dialog.ok.isEnabled()
+    app.click([b for b in dialog.findChildren(QPushButton) if "same" in b.text()][-1])
+    assert "100.0% right on the 200 rows" in dialog.summary.text()
+    with choosing(tmp_path / "plans.csv"):
+        app.click(dialog.ok)
+    assert "would be overwritten" in dialog.notices.message.text
+    dialog.reject()

@@ -203,7 +203,7 @@ def test_a_confusion_cell_selects_its_rows(app):
     assert {app.document.table.column("repaid").text(row) for row in rows} == {
         app.document.tree.classes[0]
     }
-    assert space.evaluation.curves.summary.text().startswith("AUC 0.8")
+    assert "90% of the time (AUC 0.89" in space.evaluation.curves.summary.text()
 
 
 def test_a_compared_method_is_adopted_by_a_click(app):

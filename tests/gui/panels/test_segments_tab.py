@@ -137,7 +137,7 @@ def test_a_later_file_marks_what_has_moved(app, tab, tmp_path):
     assert view.headline.text().endswith("was 26% and is 17%, which is more than chance.")
     assert view.details.text().startswith("1 of 4 segments has moved by more than chance.")
     marked = view.table.model().index(0, 5).data()
-    assert marked.startswith("▼ 25%") and "index is 0.000" in view.details.text()
+    assert marked.startswith("▼ 25%") and "index 0.000" in view.details.text()
     dialog.reject()
 
 

@@ -189,7 +189,7 @@ def test_the_columns_of_many_classes_are_numbered_like_their_rows(app, tmp_path)
     open_rows(app, tmp_path, [("place", "class"), *rows]).press("Alt+4")
     model = app.space.evaluation.confusion.model()
     headings = [model.headerData(n, Qt.Orientation.Horizontal) for n in range(6)]
-    assert headings == ["Recall", "Precision", "F1", "#1", "#2", "#3"]
+    assert headings == ["Found\n(recall)", "Right\n(precision)", "F1", "#1", "#2", "#3"]
     assert [model.index(2, n).data() for n in (0, 4, 5)] == ["100.0%", "0", "10"]
     assert model.headerData(2, Qt.Orientation.Vertical) == "#3  kind c"
 
