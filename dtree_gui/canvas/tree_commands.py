@@ -153,4 +153,4 @@ class TreeCommands(QObject):
         self.focus_here.setEnabled(
             bool(node and not (node.is_leaf or node.is_ghost or node.id == top))
         )
-        self.whole_tree.setEnabled(top != ROOT)
+        self.whole_tree.setVisible(top != ROOT)

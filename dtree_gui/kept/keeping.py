@@ -89,7 +89,7 @@ class Keeping(QWidget):
         self.lock.setEnabled(has_tree or spec.locked)
         self.lock.setChecked(spec.locked)
         self.update_rows.setVisible(spec.name in work.earlier_tables)
-        self.changes.setEnabled(has_tree and has_changes(spec))
+        self.changes.setVisible(has_tree and has_changes(spec))
         self.compare.setVisible(has_kept)
         self.choice.show_value(work.current, dict(enumerate(map(title_of, work.specs))))
         for part in (self._label, self.choice, self._compare):

@@ -21,6 +21,8 @@ from engine.findings.findings import ABOUT_DRIVERS, BASIS, DRIVERS, PROFILES, Fi
 from engine.findings.profiles import Profile, class_rates_grid
 from engine.model.conditions import rows_that_meet, rule_text
 
+WIDEST_PAGE = 56  # in lines; on a large screen, a chart must stay near its sentence
+
 
 class Claim(QWidget):
     """A name and a sentence, which a click or Return follows."""
@@ -66,6 +68,7 @@ class FindingsTab(QWidget):
         self._shown, page = findings, QWidget()
         parts = list(self._parts(findings)) if findings else []
         vbox(*parts, STRETCH, on=page, margins=(MARGIN, 0, MARGIN, MARGIN), spacing=7)
+        page.setMaximumWidth(WIDEST_PAGE * self.fontMetrics().height())
         if earlier := self.area.takeWidget():
             earlier.deleteLater()  # not at once: a click in it may have led here
         self.area.setWidget(page)

@@ -26,7 +26,8 @@ class FilterDialog(FormulaDialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         assert document.work.table
         self._table = document.work.table
-        columns = sorted(self._table.columns, key=lambda column: not column.used)
+        target = self._table.target  # rarely what a filter is about
+        columns = sorted(self._table.columns, key=lambda c: (not c.used, c.name == target))
         source = TypedCondition(columns, document.spec.filter)
         super().__init__(parent, document.jobs, "Learn from Part of the Rows", source)
 

@@ -17,6 +17,7 @@ class HelpDialog(QDialog):
         self.resize(640, 620)
         self.page = QTextBrowser(openLinks=False)
         self.page.setAccessibleName("Help")
+        self.page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.page.document().setDocumentMargin(16)
         self.page.setMarkdown((resources.files("resources") / "help.md").read_text("utf-8"))
         self.search = QLineEdit(

@@ -130,7 +130,7 @@ class TableCommands(QObject):
         self.blank.setEnabled(self._current_value() is not None)
         self.try_row.setEnabled(len(rows) == 1 and answers is not None)
         self.exclude.setEnabled(bool(table and table.unexcluded[rows].any()))
-        self.include.setEnabled(bool(table and not table.unexcluded[rows].all()))
+        self.include.setVisible(bool(table and not table.unexcluded[rows].all()))
         self.column_menu.menuAction().setEnabled(
             self._grid.currentIndex().isValid() or len(rows) > 0
         )

@@ -80,7 +80,6 @@ class Vocabulary:
         }
         self.has_numbers = any(field.kind is Kind.NUMBER for field in self.fields)
         self.has_dates = any(field.kind is Kind.DATE for field in self.fields)
-        self.has_decimal_commas = any(field.decimal == "," for field in self.fields)
         self.extents = Extents(tree, self.fields, table)
         self.like_rows = LikeRows(tree, self.fields, table) if table else None
         self.longest_name = max(map(len, self._names))

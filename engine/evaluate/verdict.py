@@ -133,7 +133,8 @@ def _useless(study: Study, scheme: TestScheme, scores: Scores) -> Notice | None:
         )
     else:  # Its figures may well be above guessing's, so the notice denies only that this is sure.
         message = say("verdict.not_surely_better", where=scheme.where)
-    return Notice(message, (remedy,), urgent=True)
+    # Of the default tree's one leaf, the headline has said it already.
+    return Notice(message, (remedy,), urgent=not (is_automatic and tree.root.is_leaf))
 
 
 def _drift(study: Study, scheme: TestScheme) -> Notice | None:

@@ -55,7 +55,10 @@ def test_a_tariff(app):
 
 
 def test_the_tour_from_a_file_to_a_slide(app):
-    document, tour = app.open("Bank loans (made up)").document, (GUIDES.parent / "tour.md").read_text("utf-8")
+    document, tour = (
+        app.open("Bank loans (made up)").document,
+        (GUIDES.parent / "tour.md").read_text("utf-8"),
+    )
     low_income = document.tree.root.children[0]
     assert [round(100 * n.counts.min() / n.rows) for n in (document.tree.root, low_income)] == [
         28,

@@ -145,4 +145,4 @@ class Shaping(QObject):
         self.merge_next.setEnabled(self._merging(1) is not None)
         tree = self._document.tree if self._document.can_shape else None
         self.start_empty.setEnabled(tree is not None and not tree.root.is_leaf)
-        self.clear.setEnabled(bool(edits))
+        self.clear.setVisible(bool(edits))

@@ -26,9 +26,11 @@ class BreakdownDialog(Dialog):
         self.table: GridTable | None = None
         self.column = Choice("Break down by", "A column of a few categories.", self._work_out)
         self.column.setMinimumContentsLength(20)
-        self.column.setPlaceholderText("choose a column")
-        names = [column.name for column in self._study.table.columns if can_break_down(column)]
-        self.column.show_value(None, {name: document.title_of(name) for name in names})
+        self.column.setPlaceholderText("no column has few values")
+        table = self._study.table
+        names = [column.name for column in table.columns if can_break_down(column)]
+        first = min(names, key=lambda name: name == table.target, default=None)
+        self.column.show_value(first, {name: document.title_of(name) for name in names})
         self._place, self.about = (
             vbox(STRETCH, on=(holder := QWidget())),
             plain_label(ABOUT, muted=True),
@@ -38,6 +40,8 @@ class BreakdownDialog(Dialog):
         self.resize(50 * self.line_height, 30 * self.line_height)
         document.tree_changed.connect(self.reject)
         self.finished.connect(lambda: document.jobs.drop(LANE))
+        if first:
+            self._work_out(first)
 
     def _work_out(self, name: str) -> None:
         study = self._study

@@ -39,9 +39,8 @@ class MoneyDialog(Dialog):
             target.choices[target.acting_choice or 0] if target.classes else target.sought_name
         )
         self.action = self._gap("The action", action.name, "call", 8)
-        self.outcome = self._gap(
-            "The outcome", action.outcome, "sale" if self._class else "unit", 9
-        )
+        example = "hit" if target.classes else "sale" if self._class else "unit"
+        self.outcome = self._gap("The outcome", action.outcome, example, 9)
         self.cost = AmountField("The cost", action.cost, table)
         self.value = AmountField("What it earns", action.value, table)
         self.success = self._gap("How often it works", f"{100 * action.success:.10g}", "100", 4)

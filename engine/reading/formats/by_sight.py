@@ -15,7 +15,7 @@ _INSIDE_A_WORD = re.compile(r"[a-z][^\x00-\x7f]|[^\x00-\x7f][a-z]")
 _FROM_A_TELLING_WORD = re.compile(r"[^\s,;|\"]*[^\x00-\x7f].*")
 
 
-def sample_of(text: str) -> str:
+def telling_letters(text: str) -> str:
     """From the first word that has more than plain letters; empty if none has."""
     found = _FROM_A_TELLING_WORD.search(text)
     return clipped(tidy(found[0]), LONGEST_SAMPLE) if found else ""
@@ -24,13 +24,13 @@ def sample_of(text: str) -> str:
 def likely_others(data: bytes, guess: str) -> Iterator[tuple[str, str]]:
     """Each encoding in which all of `data` is valid, with a sample that differs from the rest."""
     line = next((line for line in data.splitlines() if not line.isascii()), b"")
-    seen = {sample_of(line.decode(guess, "replace"))}
+    seen = {telling_letters(line.decode(guess, "replace"))}
     for encoding in _OF_SEVERAL_BYTES:
         try:
             data.decode(encoding)
         except UnicodeError:
             continue
-        sample = sample_of(line.decode(encoding))
+        sample = telling_letters(line.decode(encoding))
         if sample not in seen and not _INSIDE_A_WORD.search(sample):
             seen.add(sample)
             yield encoding, sample
@@ -41,5 +41,7 @@ def samples_in(cells: Iterable[str], read_as: str, encodings: Iterable[str]) -> 
     text = next((cell for cell in cells if not cell.isascii()), "")
     is_a_guess = not codecs.lookup(read_as).name.startswith("utf")
     data = text.encode(read_as, "replace") if is_a_guess else b""
-    samples = {encoding: sample_of(data.decode(encoding, "replace")) for encoding in encodings}
+    samples = {
+        encoding: telling_letters(data.decode(encoding, "replace")) for encoding in encodings
+    }
     return {encoding: text for encoding, text in samples.items() if text and "\ufffd" not in text}
