@@ -47,7 +47,7 @@ class RowHeader(QHeaderView):
         self.number_width = width("0" * max(2, len(str(table.row_count if table else 0)))) + 2 * PAD
         if answers := self._model.answers:
             tree = answers.study.tree
-            labels = tree.classes or [
+            labels = tree.target.choices or [
                 tree.target.level_text(answer) for answer in answers.answers[:100]
             ]
             label = min(max(width(text[:40]) for text in labels[:100]), width("x" * 16)) + 2

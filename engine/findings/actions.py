@@ -42,7 +42,8 @@ class Actions:
         elif tree.classes:
             text += f"should hold {rate_text(expected.hit_share[places].sum())} of {target.whole}"
         else:
-            own, overall = map(target.level_text, (expected.rate_of(places), expected.overall))
+            own = target.level_text(expected.rate_of(places))
+            overall = target.level_text(self.segments.training.overall)  # as in the headline
             text += f"should come to {own}"
             text += f", against {overall} overall" if len(places) < tree.leaf_count else ""
         return f"{text}."

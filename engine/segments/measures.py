@@ -10,6 +10,7 @@ from engine.errors import UserError
 from engine.kernels.arrays import FloatGrid, Longs
 from engine.learning.fitting import training_sample
 from engine.learning.study import Study
+from engine.model.conditions import rule_of, rule_text
 from engine.model.row_figures import Measured
 from engine.phrases import quoted
 from engine.progress import Progress
@@ -19,6 +20,7 @@ from engine.segments.figures import Figures, sample_figures
 from engine.segments.listing import Segments
 
 MOST_CATEGORIES = 50
+MOST_NAMED = 4  # categories in a rule
 BLANK = "(blank)"
 
 
@@ -71,8 +73,14 @@ def breakdown_grid(segments: Segments, study: Study, name: str, progress: Progre
         cells([each.totals for each in figures]),
         cells([each.counts for each in figures]),
     )
+
+    def rule(row: int) -> str:
+        is_first = row == 0 or places[row] != places[row - 1]
+        return rule_text(rule_of(segments.node(places[row])), MOST_NAMED) if is_first else ""
+
     columns = [
         GridColumn("segment", "#", PLAIN, places + 1),
+        GridColumn("rule", "Segment", WORDS, rule, shown=Medium.WINDOW),
         GridColumn("category", column.field.title, WORDS, lambda row: labels[kinds[row]]),
         GridColumn("rows", "Rows", ROWS, rows[places, kinds]),
         GridColumn("rate", target.level_name.capitalize(), target.level_kind, target.level(totals)),

@@ -300,7 +300,8 @@ class Effect(Summed):
 
     def support_text(self, node: NodeFigures, answer: float) -> str:
         means = self.group_means(node.totals)
+        form = "{} of {} {}" if self.is_level_in_percent else "mean {} for {} {}"
         return " against ".join(
-            f"{self._mean_text(means[group]) or 'none'} of {amount(node.counts[group])} {noun}"
+            form.format(self._mean_text(means[group]) or "none", amount(node.counts[group]), noun)
             for group, noun in ((TREATED, "treated"), (CONTROL, "untreated"))
         )

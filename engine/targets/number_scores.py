@@ -156,7 +156,7 @@ class NumberScores(Scores):
             return Claims([sentence, misses], self.beats_guessing, "rmse")
         overall = figure(self.tested.mean(self.actual))
         ranking = (
-            f"Ranks the rows {where}: its top tenth averages {figure(self.top_mean)}, "
+            f"The 10% it rates highest average {figure(self.top_mean)} {where}, "
             f"against {overall} overall."
         )
         return Claims([ranking, misses], True, "rmse")

@@ -15,7 +15,7 @@ from engine.segments.measures import breakdown_grid, can_break_down
 
 LANE = "breakdown"
 MOST_SHOWN = 2_000  # rows
-ABOUT = "These are the training rows as they turned out. Right-click the table to copy it."
+ABOUT = "These are your own rows, with no allowance for luck. Right-click the table to copy it."
 
 
 class BreakdownDialog(Dialog):
@@ -48,9 +48,7 @@ class BreakdownDialog(Dialog):
 
         def work(progress: Progress) -> Grid:
             segments = segments_of(study.tree, None, progress)
-            return breakdown_grid(segments, study, name, progress).for_medium(
-                Medium.COMMAND, (...,)
-            )
+            return breakdown_grid(segments, study, name, progress).for_medium(Medium.WINDOW)
 
         self._document.jobs.start(LANE, work, self._show)
 

@@ -144,7 +144,9 @@ def test_a_strong_column_is_no_giveaway():
     assert studied(with_outcome(frame, chance(3 * frame.m0), rng)).notices == ()
 
 
-@pytest.mark.parametrize(("strength", "opening"), [(1.0, "Ranks the rows"), (0, "Can't be shown")])
+@pytest.mark.parametrize(
+    ("strength", "opening"), [(1.0, "The 10% it rates highest"), (0, "Can't be shown")]
+)
 def test_mostly_zero_amounts_are_not_said_to_be_typically_far_off(strength, opening):
     frame = measurements(rng := np.random.default_rng(0), 4000)
     has_claim = rng.random(4000) < chance(strength * frame.m0 - 2.8)

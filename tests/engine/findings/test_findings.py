@@ -11,6 +11,7 @@ import pytest
 
 import engine
 from engine import Options, Table
+from engine.api.trees import study_of
 from engine.evaluate.verdict import verdict_on
 from engine.explain.differences import node_differences
 from engine.findings.findings import findings_of
@@ -19,6 +20,7 @@ from engine.learning.study import study_table
 from engine.phrases import figure, rate_text
 from engine.progress import Progress
 from engine.project.project_file import load_project, project_of, save_project, without_rows
+from tests.engine.targets.test_effect import campaign, mailed
 
 
 def customers(rows=3000, seed=0):
@@ -213,3 +215,12 @@ def test_a_later_file_and_a_headline_of_ones_own_go_into_the_handouts(tree, tmp_
         assert "Does it still hold?" in text and "▲ 100%" in text
     with pytest.raises(engine.UserError, match="report and slides"):
         engine.export(tree, "sql", tmp_path / "t.sql", later=Table.from_frame(later))
+
+
+def test_where_to_act_gives_the_same_overall_effect_as_the_headline():
+    frame = campaign(8000)
+    frame = frame[(frame.age < 40) | (frame.group == "mail") | (frame.index % 3 == 0)]
+    study = study_of(Table.from_frame(frame).with_target("bought"), mailed())
+    found = findings_of(study.tree, study.spec, study, None, Progress())
+    (overall,) = re.findall(r"against \S+ points overall", found.headline)
+    assert overall in found.actions.sentence

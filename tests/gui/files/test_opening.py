@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -154,3 +155,30 @@ def test_a_weak_guess_of_the_target_offers_others(app, tmp_path, last, offered):
     for button in buttons[:1]:
         app.click(button)
         assert app.document.tree.target.name == "clm"
+
+
+@pytest.mark.parametrize(
+    ("last", "wanted"), [("depth", "price"), ("owner", "denied")], ids=["a price", "an outcome"]
+)
+def test_a_telling_name_is_offered_until_the_user_has_chosen(app, tmp_path, last, wanted):
+    rows = np.arange(60)
+    frame = pd.DataFrame({f"size {n}": rows * (n + 2) % 13 + 0.5 for n in range(6)})
+    frame["price"] = rows**2 + 0.5
+    if last == "owner":
+        frame["denied"] = np.where(rows % 2, "yes", "no")
+    frame[last] = np.where(rows % 3, "yes", "no") if last == "owner" else rows % 7 + 0.25
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    notices = app.open(tmp_path / "t.csv").window.notices
+    assert app.document.table.target == last and notices.news.banner.offers[0][0] == wanted
+    app.space.menus.target.choice.setCurrentText("size 3")
+    app.settle()
+    assert notices.news.banner is None
+
+
+def test_steps_of_a_scale_are_not_taken_for_numbered_people(app, tmp_path):
+    steps = [f"emp_{n}" for n in (*range(1, 10), "lt_1", "ge_10", "unk")]
+    people = [f"emp_{n}" for n in range(12)]
+    frame = pd.DataFrame({"length": steps * 5, "who": people * 5, "class": [*"abc"] * 20})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    table = app.open(tmp_path / "t.csv").document.table
+    assert table.column("length").used and not table.column("who").used

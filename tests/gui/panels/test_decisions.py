@@ -1,5 +1,9 @@
 """A campaign, a tariff and a loan cut-off, done in the window."""
 
+import io
+
+import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -75,7 +79,15 @@ def test_a_tariff_with_a_measure_that_colours_it(app, tmp_path):
     colours.actions()[1].trigger()
     app.settle()
     assert app.space.tree_view.canvas.scene.measure.name == "Mean age"
+    app.space.tabs.setCurrentWidget(app.space.segments)
+    app.settle()
+    app.space.segments.copy_all.trigger()
+    app.settle()
+    pasted = pd.read_csv(io.StringIO(QApplication.clipboard().text()), sep="\t")
+    assert np.average(pasted["Mean age"], weights=pasted.rows) == pytest.approx(frame.age.mean())
+    QApplication.clipboard().clear()
     dialog = dialog_of(app, app.space.segments.commands.break_down)
+    assert dialog.table.model().index(0, 1).data().split()[1] == "is"
     dialog.column.setCurrentText("area")
     app.settle()
     assert dialog.table.model().rowCount() >= app.document.tree.leaf_count
