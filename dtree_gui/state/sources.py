@@ -29,7 +29,9 @@ class Opened:
 
 def open_file(path: Path, progress: Progress, reading: Reading | None = None) -> Opened:
     if not is_project(path):
-        return Opened(path.name, Project(Work(read_table(path, reading, progress))), path)
+        work = Work(read_table(path, reading, progress))
+        work.table_for(work.spec, progress)  # here, or a wide table would stall the window
+        return Opened(path.name, Project(work), path)
     remove_abandoned_files(path.parent)
     revision = revision_of(path)  # first, so that a save in between counts as a change
     return Opened(path.name, load_project(path, progress), path, revision=revision)

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+from dtree_gui.files.scoring_dialog import ScoringDialog
 from dtree_gui.panels.node.editor.split_editor import SplitDialog
 from dtree_gui.prepare.formula_dialog import FormulaDialog
 from dtree_gui.prepare.formula_sources import TypedFormula
@@ -63,6 +64,7 @@ class User:
             *(self.open_something, self.save, self.click_table, self.use_segments, self.prepare),
             *(self.copy_chart, self.open_mixed, self.open_mixed, self.use_context_menu),
             *[self.keep_tree, self.give_role, self.bring_more_data] * 2,
+            self.score_file,
         ]
 
     def step(self):
@@ -149,6 +151,14 @@ class User:
             command.trigger()
             self.app.settle()
             self.accept_dialogs()
+
+    def score_file(self):
+        with choosing(self.folder / self.random.choice(["later.csv", "lookup.csv", "few.csv"])):
+            self.app.space.exporting.score_action.trigger()
+            self.app.settle()
+            for dialog in filter(is_open, self.app.window.findChildren(ScoringDialog)):
+                self.press_button(dialog.notices)
+                self.app.settle()
 
     def give_role(self):
         self.click_table()
