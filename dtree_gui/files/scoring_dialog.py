@@ -185,7 +185,8 @@ class ScoringDialog(Dialog):
             self._show_result(None, f"The tree needs {names}. Choose where this file has that.")
         else:
             self._show_result(None, "This file can be read in two ways. Choose the right one.")
-        unused = [n for n in self._own_lookups if n not in self._lookups and lineup.missing]
+        lacks_some = lineup.missing or not lineup.outcome_columns()
+        unused = [n for n in self._own_lookups if n not in self._lookups and lacks_some]
         notices = scored.notices if scored else lineup.questions or table.notices
         self.notices.set_standing([*map(self._lookup_offer, unused), *self._banners(notices)])
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent, QWheelEvent
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from dtree_gui.widgets.tables import Align, FiguresTable, FlatModel, Index, Role
@@ -66,6 +66,14 @@ class GridTable(FiguresTable):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit_rows()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """A column that stretches gets its width only now."""
+        super().showEvent(event)
+        QTimer.singleShot(0, self, self._fit_rows)
+
+    def _fit_rows(self) -> None:
         for row in range(self.model().rowCount()):
             self.setRowHeight(row, self.sizeHintForRow(row) + CELL_PADDING)
         heading = self.horizontalHeader().sizeHint().height()

@@ -26,6 +26,7 @@ from engine.model.conditions import (
     rule_text,
 )
 from engine.model.node import Node
+from engine.model.rule_names import column_in_rule
 from engine.model.split import Split
 from engine.model.tree import Tree
 from engine.phrases import rate_text, sentence_case
@@ -35,6 +36,7 @@ MOST_DRIVERS = 5
 FALSE_DRIVERS = 0.002  # the nominal chance of any among idle columns; folds share their rows
 LEAST_SURENESS = 2.5  # of the strongest column of a tree that surely beats guessing
 LEAST_SHARE = 0.02  # of the importance
+LONGEST_REPEATED = 20  # characters of a column's name
 LEAST_KEPT = 0.4  # of a split's difference, for it to be shown on more rows than its node's
 FAR_MORE = 3  # times that difference, for it to be shown on fewer
 MOST_BARS, USUAL_BANDS, MOST_CATEGORIES_TRIED = 6, 4, 20
@@ -80,7 +82,9 @@ class Driver:
     def caption(self) -> str:
         """As `sentence`, to stand under the column's name."""
         level = self.node.tree.target.level_phrase(self.level(self.high))
-        return self._said(f"{level} where it is {self.high.rule[-1].label(MOST_NAMED)}")
+        title = self.field.title  # a long one stands just above
+        name = column_in_rule(title) if len(title) <= LONGEST_REPEATED else "it"
+        return self._said(f"{level} where {name} is {self.high.rule[-1].label(MOST_NAMED)}")
 
     def _said(self, high: str) -> str:
         low = self.node.tree.target.level_text(self.level(self.low))

@@ -76,7 +76,8 @@ def heirs_of(node: Node, split: Split) -> dict[int, Node]:
     """Per branch of a node's new split, the child that it takes over.
 
     Empty where that would keep neither a change by hand nor an untouched branch, as a merge
-    leaves some, so that the branches are regrown.
+    leaves some, so that the branches are regrown. They are also regrown where a further branch
+    would be left without questions, unless that loses a change by hand.
     """
     if node.is_leaf or not (old := node.split):
         return {}
@@ -84,12 +85,13 @@ def heirs_of(node: Node, split: Split) -> dict[int, Node]:
     for child in sorted(node.children, key=lambda child: (changed[child.id], child.rows)):
         if (branch := like_branch(old, child.branch, split)) is not None:
             heirs[branch] = child
-    is_kept = (
-        changed[child.id]
-        or (old.bounds(child.branch), old.names(child.branch)) == (split.bounds(b), split.names(b))
+    if any(changed[child.id] for child in heirs.values()):
+        return heirs
+    is_untouched = (
+        (old.bounds(child.branch), old.names(child.branch)) == (split.bounds(b), split.names(b))
         for b, child in heirs.items()
     )
-    return heirs if any(is_kept) else {}
+    return heirs if any(is_untouched) and len(heirs) >= split.value_branches else {}
 
 
 def changed_by_hand(tree: Tree) -> list[bool]:

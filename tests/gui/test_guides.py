@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QAbstractButton, QApplication, QPushButton
 
 from dtree_gui.state.samples import GUIDE_SAMPLES
 from engine.cases.answer import classify_text
@@ -89,3 +89,16 @@ def test_every_command_that_the_manual_names_is_in_its_menu(app):
     named = re.findall(rf"\*\*((?:{'|'.join(menus)}) ▸ [^*]+?)…?\*\*", text)
     assert len(named) > 30
     assert [name for name in named if not any(path.startswith(name) for path in known)] == []
+
+
+def test_a_further_band_gets_questions_of_its_own(app):
+    app.open("Bank loans (made up)").space.node.detail.adjust.click()
+    app.settle()
+    editor = QApplication.activeModalWidget()
+    for start in ("3", "Round", "Split"):
+        app.click(
+            next(b for b in editor.findChildren(QAbstractButton) if b.text().startswith(start))
+        )
+    middle = app.document.tree.root.children[1]
+    assert middle.rows == 301 and middle.split.field.name == "occupation"
+    assert app.document.verdict.evaluation.scores.accuracy > 0.9

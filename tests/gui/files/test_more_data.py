@@ -103,3 +103,13 @@ def test_a_scored_file_is_offered_the_lookup_that_the_tree_needs(app, tmp_path):
         app.click(dialog.ok)
     assert "would be overwritten" in dialog.notices.message.text
     dialog.reject()
+
+
+def test_a_scored_file_can_get_its_outcomes_from_a_newer_file(app, dialog, tmp_path):
+    app.click(dialog.ok)
+    scoring = ask(app, app.space.exporting.score_action, customers(tmp_path / "may.csv", 400))
+    assert scoring.scored.scores is None
+    with choosing(outcomes(tmp_path / "left in may.csv", 400, 2)):
+        app.click(button_of(scoring, "From another…"))
+    assert "50.0% right on the 400 rows" in scoring.summary.text()
+    scoring.reject()

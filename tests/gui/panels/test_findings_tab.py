@@ -211,3 +211,12 @@ def test_of_three_classes_none_is_said_to_be_looked_for_until_one_is_chosen(app,
         app.settle()
         assert app.document.tree.is_about_all_classes is is_about_all
         assert chooser.currentIndex() == place
+
+
+def test_a_large_window_keeps_the_page_narrow_and_its_rows_low(app):
+    app.window.resize(1920, 1080)
+    app.open("Bank loans (made up)").press("Alt+2")
+    app.qtbot.wait(100)
+    page, line = app.space.findings.area.widget(), app.window.fontMetrics().height()
+    assert page.width() < app.space.findings.width() - 10 * line
+    assert page.findChild(GridTable).rowHeight(0) < 3 * line
