@@ -56,16 +56,28 @@ def date_parts(date: Column, columns: Sequence[Column], rows: Longs) -> dict[str
     }
 
 
-def doubtful_calendars(columns: Sequence[Column], rows: Longs) -> list[Column]:
-    """The other dates by which the sheet is sorted. Sorting may change no tree, only a question."""
+def doubtful_calendars(
+    columns: Sequence[Column], rows: Longs, customers: Longs | None
+) -> list[Column]:
+    """The other dates by which the sheet is sorted, or that tell one customer's rows apart.
+
+    Sorting may change no tree, only a question.
+    """
     sure, found = calendars(columns, rows), []
     for column in (c for c in columns if c not in sure and len(rows) >= FEWEST_ROWS):
         seconds = seconds_in(column, rows)
         if seconds is not None and _may_be_calendar(column, seconds):
             known = seconds[~np.isnan(seconds)]
-            if abs(np.corrcoef(known, np.arange(len(known)))[0, 1]) > IN_ORDER:
+            is_sorted = abs(np.corrcoef(known, np.arange(len(known)))[0, 1]) > IN_ORDER
+            if is_sorted or (customers is not None and _is_once_each(seconds, customers[rows])):
                 found.append(column)
     return found
+
+
+def _is_once_each(times: Floats, owners: Longs) -> bool:
+    """As in a table with a row for each customer and year."""
+    visits = np.unique(owners * len(times) + np.unique(times, return_inverse=True)[1])
+    return len(visits) == len(times) >= 2 * len(np.unique(owners))
 
 
 def seconds_in(column: Column, rows: Longs) -> Floats | None:

@@ -137,7 +137,9 @@ class RowDependence:
         """The outcome changes with them, but they may as well be facts as the time of recording."""
         if self.time is not None or self.calendar:
             return ()
-        doubtful = self._change_with(doubtful_calendars(self._others, self.rows))
+        doubtful = self._change_with(
+            doubtful_calendars(self._others, self.rows, self.customer_keys)
+        )
         return (
             *self._change_with_time.trends,
             *filter(None, [doubtful.drifting]),

@@ -102,7 +102,7 @@ def test_a_rare_class_is_judged_by_auc_and_lift():
     assert found.sentence.startswith("The 10% it rates highest are “left” 3.")
     assert "AUC 0.7" in found.sentence
     assert "right" not in found.sentence  # with one answer, that would be guessing's figure
-    assert found.notices[0].text.startswith("This tree never answers “left”. Go by its rates")
+    assert found.notices[0].text.startswith("This tree never answers “left”. Use its rates")
     assert not verdict(churn(3000), class_weight="balanced").notices
 
 

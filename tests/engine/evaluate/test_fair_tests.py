@@ -8,6 +8,7 @@ import pytest
 
 import engine
 from engine import Options, Table
+from engine.api.trees import study_of
 from engine.evaluate.importance import importance_of
 from engine.evaluate.tested_sizes import tested_sizes as sizes_when_tested
 from engine.evaluate.verdict import verdict_on
@@ -15,6 +16,7 @@ from engine.learning.spec import SegmentNote
 from engine.learning.study import with_decisions
 from engine.model.addresses import address_of
 from engine.progress import Progress
+from engine.reading.reader import read_pasted
 from tests.engine.known_truth import (
     chance,
     drawn,
@@ -179,3 +181,12 @@ def test_a_column_that_was_learnt_by_heart_has_no_importance():
     importance = importance_of(study.tree, verdict_on(study).evaluation, Progress())
     assert by_name(study, importance)["m0"] > 0.9
     assert by_name(study, importance_of(study.tree, None, Progress()))["m0"] < 0.8
+
+
+def test_a_year_that_each_customer_has_once_is_asked_about():
+    random, years = np.random.default_rng(0), np.tile(np.arange(2015, 2021), 200)
+    frame = pd.DataFrame({"customer id": np.repeat(np.arange(200), 6) + 1000, "year": years})
+    frame["wage"] = 50 * (years - 2015) + random.normal(800, 60, len(frame))
+    table = read_pasted(frame.to_csv(index=False, sep="\t"))
+    notices = verdict_on(study_of(table, Options())).notices
+    assert [remedy.time for notice in notices for remedy in notice.remedies] == ["year"]
