@@ -25,7 +25,7 @@ from engine.results.plot import Plot
 LANE = "curve"
 MOST_STOPS = 150
 CHART_TIP = (
-    "A larger tree always fits its own rows better. Go by the line for unseen rows. "
+    "A larger tree usually fits its own rows better. Go by the line for unseen rows. "
     "The ring is the tree on show; click to choose another size."
 )
 BEFORE_EDITS = "The chart and the slider are for the tree before your changes by hand."
