@@ -14,6 +14,7 @@ from dtree_gui.state.document import Document
 from dtree_gui.widgets.basics import action, plain_label, push_button
 from dtree_gui.widgets.dialog import Dialog
 from dtree_gui.widgets.layouts import STRETCH
+from engine.data.source import Addition
 from engine.data.table import Table
 from engine.explain.tree_changes import tree_changes
 from engine.model.tree import Tree
@@ -61,21 +62,21 @@ class MoreData(QObject):
         if (path := ask_table(self._window, "Add Columns")) and self._document.work.table:
             AddColumnsDialog(self._window, self._document, path).open()
 
-    def use_new_file(self, place: int | None = None) -> None:
-        """In place of the table's own file, or of the addition at `place`."""
+    def use_new_file(self, old: Addition | None = None) -> None:
+        """In place of the table's own file, or of one that was added."""
         if not (path := ask_table(self._window, "Use a New File")):
             return
         tree = self._document.finished_tree
 
         def change(work: Work, progress: Progress) -> Work:
-            work = refreshed(work, path, progress, place)
+            work = refreshed(work, path, progress, old)
             self._awaited = (work.table, tree) if tree else None
             return work
 
         self._document.change_work("Use a New File", change)
 
-    def remove(self, place: int) -> None:
-        self._document.change_work("Remove File", lambda w, p: without_addition(w, place, p))
+    def remove(self, old: Addition) -> None:
+        self._document.change_work("Remove File", lambda w, p: without_addition(w, old, p))
 
     def _tell_changes(self) -> None:
         work, tree = self._document.work, self._document.finished_tree
@@ -97,6 +98,7 @@ class AddedFiles(Dialog):
                 ("Remove", "Read the table again without it", commands.remove),
             ]
             for column, (text, tip, act) in enumerate(buttons, 1):
-                grid.addWidget(button := push_button(text, tip, partial(act, place)), place, column)
+                button = push_button(text, tip, partial(act, addition))
+                grid.addWidget(button, place, column)
                 button.clicked.connect(self.accept)
         self.lay_out(grid, STRETCH, self.button_box)

@@ -52,7 +52,7 @@ from engine.project.project_file import (
     revision_of,
     save_project,
 )
-from engine.project.refreshing import place_of, refreshed
+from engine.project.refreshing import addition_named, refreshed
 from engine.project.work import Work
 from engine.reading.additions import addition_of
 from engine.reading.reader import read_table
@@ -85,8 +85,8 @@ def grow(arguments: Namespace) -> Report:
 def refresh(arguments: Namespace) -> Report:
     path, project, progress = _project_output(arguments), _project(arguments), new_progress()
     work, name = project.work, arguments.in_place_of
-    place = place_of(work.table.source.additions, name) if name and work.table else None
-    work = refreshed(work, _table_path(arguments), progress, place)
+    old = addition_named(work.table.source.additions, name) if name and work.table else None
+    work = refreshed(work, _table_path(arguments), progress, old)
     tell(work.table_for(work.spec, progress).notices)
     study = _study(work)
     if path:

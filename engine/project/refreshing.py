@@ -18,21 +18,20 @@ from engine.project.work import Work
 from engine.reading.reader import reading_of_successor, with_additions, with_other_file
 
 
-def refreshed(work: Work, path: Path, job: Progress, place: int | None = None) -> Work:
-    """With that file in place of the table's own, or of its addition at `place`."""
+def refreshed(work: Work, path: Path, job: Progress, old: Addition | None = None) -> Work:
+    """With that file in place of the table's own, or of one that was added."""
     if work.table is None:
         raise UserError("This project was saved without its rows, and the choices that grew it.")
-    if place is None:
+    if old is None:
         table = with_other_file(work.table, path, job)
     else:
-        additions = list(work.table.source.additions)
-        old = additions[place]
+        additions, place = list(work.table.source.additions), _place_of(old, work.table)
         reading = reading_of_successor(old.reading, Path(old.path), path, job)
         additions[place] = replace(old, path=str(path.absolute()), reading=reading)
         table = with_additions(work.table, additions, job)
     if lacking := _lacking(work, table):
         raise UserError(f"{path.name} has no column {lacking}, which this tree's choices need.")
-    return on_new_table(work, table if place is not None else _naming_added_rows(table))
+    return on_new_table(work, table if old else _naming_added_rows(table))
 
 
 def _naming_added_rows(table: Table) -> Table:
@@ -44,19 +43,26 @@ def _naming_added_rows(table: Table) -> Table:
     return replace(table, origin=origin).seen_with(table.use)
 
 
-def without_addition(work: Work, place: int, job: Progress) -> Work:
+def without_addition(work: Work, old: Addition, job: Progress) -> Work:
     assert work.table
-    additions = work.table.source.additions
+    additions, place = work.table.source.additions, _place_of(old, work.table)
     others = [each for number, each in enumerate(additions) if number != place]
     return on_new_table(work, with_additions(work.table, others, job))
 
 
-def place_of(additions: Sequence[Addition], name: str) -> int:
+def _place_of(addition: Addition, table: Table) -> int:
+    """Another change may have come first."""
+    if addition not in table.source.additions:
+        raise UserError(f"{addition.name} is no longer added to the table.")
+    return table.source.additions.index(addition)
+
+
+def addition_named(additions: Sequence[Addition], name: str) -> Addition:
     names = [Path(addition.path).name for addition in additions]
     if names.count(Path(name).name) != 1:
         known = listed(names) or "none"
         raise UserError(f"{name} is not one added file of the project. It has {known}.")
-    return names.index(Path(name).name)
+    return additions[names.index(Path(name).name)]
 
 
 def _lacking(work: Work, new: Table) -> str:

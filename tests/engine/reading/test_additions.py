@@ -192,7 +192,8 @@ def test_an_added_workbook_keeps_the_sheet_that_was_guessed(file, tmp_path):
     assert shown(add_rows(table, path, Reading(sheet="June"))) == [*"123456"]
     workbook(path, April=[7, 8], May=[3, 4])
     assert shown(reload(table)) == [*"1234"]
-    later = refreshed(Work(table), workbook(tmp_path / "c.xlsx", July=[8, 9]), Progress(), 0)
+    july, (added,) = workbook(tmp_path / "c.xlsx", July=[8, 9]), table.source.additions
+    later = refreshed(Work(table), july, Progress(), added)
     assert shown(later.table) == [*"1289"]
 
 

@@ -113,3 +113,19 @@ def test_a_scored_file_can_get_its_outcomes_from_a_newer_file(app, dialog, tmp_p
         app.click(button_of(scoring, "From another…"))
     assert "50.0% right on the 400 rows" in scoring.summary.text()
     scoring.reject()
+
+
+def test_a_file_that_has_gone_meanwhile_is_not_taken_for_the_next(app, dialog, tmp_path):
+    app.click(dialog.ok)
+    app.click(ask(app, app.space.more_data.add_rows, customers(tmp_path / "may.csv", 40)).ok)
+    more, (first, second) = app.space.more_data, app.document.table.source.additions
+    refusals = []
+    app.document.failed.connect(refusals.append)
+    more.remove(first)
+    more.remove(first)
+    app.settle()
+    with choosing(tmp_path / "left.csv"):
+        more.use_new_file(first)
+    app.settle()
+    assert app.document.table.source.additions == (second,)
+    assert refusals == ["left.csv is no longer added to the table."] * 2
